@@ -1,0 +1,65 @@
+"""What every benchmark shares: the public data, timing, peers and the table of results."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+HERE = Path(__file__).parent
+DATA = Path(os.environ.get("REDUCTA_DATA", HERE.parent.parent / "shared" / "data"))
+PEERS = Path(os.environ.get("REDUCTA_PEERS", HERE.parent / ".peers"))
+
+
+def best_time(job, repeats=5, budget=3.0):
+    """The shortest of some runs of a warm `job`, in seconds, and its result."""
+    times, spent = [], 0.0
+    while len(times) < 2 or (len(times) <= repeats and spent < budget):
+        start = time.perf_counter()
+        result = job()
+        times.append(time.perf_counter() - start)
+        spent = sum(times[1:])
+    return min(times), result
+
+
+def peer_python(name, *requirements):
+    """The interpreter of a peer's own environment, which is made on first use."""
+    home = PEERS / name
+    python = home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    if not (home / "ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", *requirements], check=True)
+        (home / "ready").touch()
+    return python
+
+
+def ask_peer(python, script, *arguments, timeout=None):
+    """Run a script of this folder in a peer's environment, and read the JSON that it prints."""
+    command = [python, HERE / script, *map(str, arguments)]
+    done = subprocess.run(command, check=True, stdout=subprocess.PIPE, timeout=timeout)
+    return json.loads(done.stdout)
+
+
+def measure_process(*command):
+    """Wall seconds and peak megabytes of one command. Needs Linux."""
+    start = time.perf_counter()
+    process = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def show(title, headers, rows):
+    """Print a Markdown table, ready for docs/benchmarks.md."""
+
+    def cell(value):
+        if isinstance(value, float):
+            return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
+        return f"{value:,}" if isinstance(value, int) else str(value)
+
+    print(f"\n{title}\n")
+    for row in (headers, ["---"] * len(headers), *rows):
+        print("| " + " | ".join(map(cell, row)) + " |", flush=True)

@@ -1,0 +1,62 @@
+"""Plain rules from gradebooks and groups from observed traits, by rough sets and FCA."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from reducta.errors import LimitError, ReductaError
+    from reducta.fca.context import Context
+    from reducta.files.contexts import read_context, write_context
+    from reducta.files.tables import read_table
+    from reducta.rough.rule import Condition, Rule
+    from reducta.rough.ruleset import RuleSet
+    from reducta.rough.table import DecisionTable
+    from reducta.school.groups import group
+    from reducta.school.model import Model, learn, load
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Condition",
+    "Context",
+    "DecisionTable",
+    "LimitError",
+    "Model",
+    "ReductaError",
+    "Rule",
+    "RuleSet",
+    "group",
+    "learn",
+    "load",
+    "read_context",
+    "read_table",
+    "write_context",
+]
+
+# Names load on first use, so that `reducta --help` pays for neither Numba nor Polars.
+_HOMES = {
+    "Condition": "rough.rule",
+    "Context": "fca.context",
+    "DecisionTable": "rough.table",
+    "LimitError": "errors",
+    "Model": "school.model",
+    "ReductaError": "errors",
+    "Rule": "rough.rule",
+    "RuleSet": "rough.ruleset",
+    "group": "school.groups",
+    "learn": "school.model",
+    "load": "school.model",
+    "read_context": "files.contexts",
+    "read_table": "files.tables",
+    "write_context": "files.contexts",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'reducta' has no attribute {name!r}")
+    return getattr(import_module(f"reducta.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

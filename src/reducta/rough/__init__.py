@@ -1,0 +1,1 @@
+"""Rough sets: decision tables, approximations, reducts and rule learners."""

@@ -1,0 +1,72 @@
+"""The one kind of rule, whatever learned it."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any, Literal
+
+Op = Literal["<", ">=", "==", "missed", "submitted"]
+
+Z95 = 1.959964
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A test of one attribute. `missed` and `submitted` take no value."""
+
+    attribute: Hashable
+    op: Op
+    value: Any = None
+
+    def __str__(self) -> str:
+        parts = (self.attribute, self.op, self.value)
+        return " ".join(str(part) for part in parts if part is not None)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """IF all `conditions` hold THEN `decision`, with the weight of the rows behind it."""
+
+    conditions: tuple[Condition, ...]
+    decision: Hashable
+    covered: float  # rows that meet the conditions
+    correct: float  # those of them that have the decision
+    class_size: float  # rows that have the decision
+    table_size: float
+
+    @property
+    def support(self) -> float:
+        """The share of all rows that bear the rule out."""
+        return self.correct / self.table_size
+
+    @property
+    def confidence(self) -> float:
+        """The share of covered rows that have the decision."""
+        return self.correct / self.covered
+
+    @property
+    def coverage(self) -> float:
+        """The share of the decision's rows that the rule finds."""
+        return self.correct / self.class_size
+
+    @property
+    def lift(self) -> float:
+        """The confidence over the decision's share of all rows."""
+        return self.confidence * self.table_size / self.class_size
+
+    @property
+    def certain(self) -> bool:
+        """Whether no row seen contradicts the rule."""
+        return self.correct == self.covered
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval for the confidence."""
+        rows = self.covered + Z95**2
+        middle = (self.correct + Z95**2 / 2) / rows
+        half = Z95 * sqrt(self.correct * (1 - self.confidence) + Z95**2 / 4) / rows
+        return max(0.0, middle - half), min(1.0, middle + half)
+
+    def __str__(self) -> str:
+        premise = " AND ".join(map(str, self.conditions)) or "TRUE"
+        return f"IF {premise} THEN {self.decision} ({self.correct:.12g} of {self.covered:.12g})"

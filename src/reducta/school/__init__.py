@@ -1,0 +1,1 @@
+"""What the tables mean at school: gradebooks, models, warnings and student groups."""

@@ -1,0 +1,117 @@
+"""What a gradebook taught. Every view renders these."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import polars as pl
+
+from reducta.messages import Message
+from reducta.rough.rule import Rule
+from reducta.rough.trace import Trace
+from reducta.school.gradebook import Column, Outcome, Skipped
+
+Method = Literal["validated", "dla", "wzy"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A rule with what a teacher needs beside it. Its decision is "fail" or "pass"."""
+
+    rule: Rule
+    who: Message  # ends "students who …": "failed Quiz6 and failed Quiz3"
+    sentence: Message  # "Of 26 students who failed Quiz6, 16 failed the final."
+    paper: tuple[int, int] | None = None  # dla: covered and correct as the paper counts
+    weight: float | None = None  # validated: what matching adds to the log-odds of failing
+    change: Literal["held", "changed", "appeared"] | None = None  # after an update
+
+
+@dataclass(frozen=True)
+class Quality:
+    """How well a way of warning did on students that it had not seen."""
+
+    auc: float
+    interval: tuple[float, float]
+    precision: float | None  # None where it warned of nobody
+    recall: float
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Cross-validated results, beside two plain rivals where the sheet has marks."""
+
+    rules: Quality
+    average: Quality | None  # ranks by the average so far; warns where that fails
+    last: Quality | None  # warns where the last assessment was missed or failed
+    reliable: bool
+    folds: int
+    stability: Mapping[str, float]  # per column, the share of resamples in which it was key
+    timeline: tuple[tuple[str, Quality], ...]  # after each assessment in turn
+
+
+@dataclass(frozen=True)
+class MarkClass:
+    """Students with the same passes (True), fails (False) and unknowns (None), and outcome."""
+
+    passed: tuple[bool | None, ...]
+    failed: bool
+    count: int
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The paper's steps. The trace's class numbers are positions in `classes`."""
+
+    classes: tuple[MarkClass, ...]
+    trace: Trace
+    weak_rules: tuple[Finding, ...]  # no likelier to fail than the class as a whole
+
+
+@dataclass(frozen=True)
+class RuleFindings:
+    """The answer of `rules` and `update`."""
+
+    method: Method
+    outcome: Outcome
+    student_count: int
+    failing_count: int
+    columns: tuple[Column, ...]
+    key_assessments: tuple[str, ...]
+    rules: tuple[Finding, ...]  # strongest first
+    cautions: tuple[Message, ...]  # to be said before anything else
+    notes: tuple[Message, ...]  # how the sheet was read
+    skipped: tuple[Skipped, ...]  # columns
+    left_out: tuple[Skipped, ...]  # students, by id
+    base_risk: float | None = None  # validated: the risk of a student who matches no rule
+    validation: Validation | None = None  # validated only, and None if the class is too small
+    withdrawn: tuple[Finding, ...] = ()  # the rules that an update took away
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Why some students have their risk, and where they might start."""
+
+    reason: Message
+    rules: tuple[int, ...]  # the rules that they match, as positions in `Forecast.rules`
+    revisit: tuple[str, ...]  # assessments, or their chapters, most urgent first
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """The answer of `predict`."""
+
+    # In the file's order: id, name (null if none), rank, risk, at_risk, average (in percent, null
+    # if none) and advice, a position in `advice`, which many students share.
+    students: pl.DataFrame
+    advice: tuple[Advice, ...]
+    marks: pl.DataFrame  # a column per assessment used: points, -inf if missed, NaN if unknown
+    columns: tuple[Column, ...]  # those assessments, with this term's maxima
+    rules: tuple[Finding, ...]
+    outcome: Outcome
+    level: float  # the risk from which `at_risk` holds
+    base_rate: float  # the share that failed among those learned from
+    quality: Quality | None  # cross-validated, for just these assessments
+    reliable: bool
+    cautions: tuple[Message, ...]
+    notes: tuple[Message, ...]
+    skipped: tuple[Skipped, ...]

@@ -1,0 +1,82 @@
+"""A gradebook once it is read, and the choices that a teacher can make about reading it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reducta.messages import Message
+
+MISSED = -np.inf  # lower than any mark
+UNKNOWN = np.nan  # excused or not yet graded: no comparison holds for it
+
+# A mark is better when higher. A number (absences, a rating) may run either way.
+Kind = Literal["mark", "number", "category"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """The reading options of the commands, under the same names."""
+
+    outcome: str | None = None
+    fail: Sequence[str] = ()
+    pass_mark: float | str | None = None  # points, or a share such as "60%"
+    until: str | None = None
+    ignore: Sequence[str] = ()
+    use: Sequence[str] = ()
+    order: Sequence[str] = ()
+    id: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    out_of: Mapping[str, float] = field(default_factory=dict)  # maxima that the file lacks
+    chapter: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Column:
+    """An assessment, or something else that may bear on the outcome."""
+
+    name: str  # as typed, less a platform's decoration
+    kind: Kind = "mark"
+    maximum: float = 100.0
+    stated: bool = False  # whether the file or the teacher gave the maximum; else it is a guess
+    pass_mark: float | None = None  # in points; None where the maximum is too doubtful to tell
+    labels: tuple[str, ...] = ()  # a category's values
+    chapter: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What failing means: one of the `fail` values, or a mark under `pass_mark`."""
+
+    name: str
+    fail: tuple[str, ...] = ()
+    pass_mark: float | None = None
+    maximum: float | None = None
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A column or a student that was left out."""
+
+    name: str
+    why: Message
+
+
+@dataclass(frozen=True, eq=False)
+class Gradebook:
+    """One class. Every array and series has an entry per student, in the file's order."""
+
+    source: str  # the file's name, for messages
+    ids: pl.Series  # text, as typed; row numbers where the sheet has neither ids nor names
+    names: pl.Series | None
+    columns: tuple[Column, ...]  # in the order of the term
+    cells: tuple[NDArray[np.float64], ...]  # per column: points, or indexes into its labels
+    outcome: Outcome | None
+    failed: NDArray[np.int8] | None  # 1, 0, or -1 where the outcome is unknown
+    skipped: tuple[Skipped, ...]  # columns
+    notes: tuple[Message, ...]  # what was chosen unasked
+    headers: tuple[str, ...]  # every column's name, used or not, for a form to offer

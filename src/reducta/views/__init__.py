@@ -1,0 +1,1 @@
+"""Findings as people see them: terminal, JSON, HTML and spreadsheets."""

@@ -1,0 +1,77 @@
+"""Findings in reading order, which the terminal, the report and the page each lay out.
+
+A `str` is the user's own text and is shown as typed; a `Message` is ours and is translated.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from reducta.fca.lattice import Lattice
+from reducta.messages import Message
+from reducta.rough.trace import Branch
+from reducta.school.findings import Finding, Forecast, RuleFindings
+
+Text = Message | str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+    tone: Literal["plain", "answer", "caution", "aside"] = "plain"
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[Text]
+
+
+@dataclass(frozen=True)
+class Table:
+    headers: Sequence[Text]
+    rows: Sequence[Sequence[Text]]
+    numeric: Sequence[int] = ()  # the columns to align right
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The ranked students, which a browser can search and sort."""
+
+    forecast: Forecast
+    limit: int | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A picture of what the words beside it already say, so the terminal leaves it out."""
+
+    kind: Literal["key_assessments", "rules", "timeline"]
+    findings: RuleFindings
+    rules: Sequence[Finding] = ()  # those shown, for the kind "rules"
+
+
+@dataclass(frozen=True)
+class Tree:
+    root: Branch
+
+
+@dataclass(frozen=True)
+class LineDiagram:
+    lattice: Lattice
+    caption: Text
+
+
+Block = Paragraph | Bullets | Table | Ranking | Chart | Tree | LineDiagram
+
+
+@dataclass(frozen=True)
+class Section:
+    title: Text | None
+    blocks: Sequence[Block]
+    folded: bool = False  # theory and bookkeeping, closed at first in a browser
+
+
+@dataclass(frozen=True)
+class Document:
+    title: Text
+    sections: Sequence[Section]
