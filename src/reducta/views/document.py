@@ -24,10 +24,13 @@ class Paragraph:
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[Text]
+    numbered: bool = False
 
 
 @dataclass(frozen=True)
 class Table:
+    """Put long text in the last column: it is the only one that a terminal wraps."""
+
     headers: Sequence[Text]
     rows: Sequence[Sequence[Text]]
     numeric: Sequence[int] = ()  # the columns to align right

@@ -1,0 +1,60 @@
+"""Who needs help this term, told to a teacher."""
+
+from reducta.messages import Message
+from reducta.school.findings import Forecast
+from reducta.views.document import Block, Bullets, Document, Paragraph, Ranking, Section
+from reducta.views.stories import parts
+from reducta.views.words import number, percent
+
+
+def forecast_story(forecast: Forecast, limit: int | None = parts.LIMIT) -> Document:
+    """The answer, the ranked list, and the rules behind it. `limit=None` lists everyone."""
+    ranking: list[Block] = [
+        Ranking(forecast, limit),
+        *parts.rest(forecast.students.height, limit),
+        Paragraph(Message("story.risk_note"), "aside"),
+    ]
+    sections = [
+        Section(None, [*parts.cautions(forecast.cautions), *_answer(forecast)]),
+        Section(Message("story.ranking_title"), ranking),
+        Section(Message("story.behind_title"), _rules(forecast, limit)),
+        Section(Message("story.reading_title"), _reading(forecast, limit), folded=True),
+    ]
+    title = Message("story.forecast_title", outcome=forecast.outcome.name)
+    return Document(title, [section for section in sections if section.blocks])
+
+
+def _answer(forecast: Forecast) -> list[Block]:
+    count = int(forecast.students["at_risk"].sum())
+    values = {
+        "total": number(forecast.students.height),
+        "level": f"{100 * forecast.level:.4g}%",
+        "outcome": forecast.outcome.name,
+    }
+    sentences = [
+        Message("story.at_risk", count=count, **values)
+        if count
+        else Message("story.nobody_at_risk", **values),
+        Message("story.so_far", names=[column.name for column in forecast.columns]),
+    ]
+    if forecast.quality and forecast.reliable:
+        sentences.append(Message("story.forecast_tested", auc=percent(forecast.quality.auc)))
+    return [Paragraph(sentence, "answer") for sentence in sentences]
+
+
+def _rules(forecast: Forecast, limit: int | None) -> list[Block]:
+    if not forecast.rules:
+        return []
+    return [
+        Paragraph(Message("story.behind", rate=percent(forecast.base_rate))),
+        Bullets([parts.with_interval(rule) for rule in forecast.rules[:limit]], numbered=True),
+        *parts.rest(len(forecast.rules), limit),
+        Paragraph(Message("story.association"), "aside"),
+    ]
+
+
+def _reading(forecast: Forecast, limit: int | None) -> list[Block]:
+    return [
+        Bullets([parts.failing(forecast.outcome), *forecast.notes]),
+        *parts.skipped_columns(forecast.skipped, limit),
+    ]

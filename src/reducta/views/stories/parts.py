@@ -1,0 +1,81 @@
+"""The pieces that several stories are told with."""
+
+from collections.abc import Sequence
+
+from reducta.messages import Message
+from reducta.school.findings import Finding, Quality
+from reducta.school.gradebook import Outcome, Skipped
+from reducta.views.document import Block, Bullets, Paragraph, Text
+from reducta.views.words import number, percent
+
+LIMIT = 20  # the entries of a long list that are shown unless all are asked for
+
+
+def rest(total: int, limit: int | None) -> list[Block]:
+    """How to see what a list of `total` entries leaves out, if it leaves out any."""
+    if limit is None or total <= limit:
+        return []
+    return [Paragraph(Message("story.rest", shown=limit, total=number(total)), "aside")]
+
+
+def some(names: Sequence[Text], limit: int | None) -> Message:
+    """The first names of a list, and how many more there are."""
+    if limit is None or len(names) <= limit:
+        return Message("story.list", items=list(names))
+    return Message("story.list_more", items=list(names[:limit]), more=number(len(names) - limit))
+
+
+def cautions(messages: Sequence[Message]) -> list[Block]:
+    return [Paragraph(message, "caution") for message in messages]
+
+
+def with_interval(finding: Finding) -> Message:
+    """A rule's sentence, with its rate and the range that the rate may really lie in."""
+    low, high = finding.rule.interval
+    return Message(
+        "story.rule_interval",
+        sentence=finding.sentence,
+        rate=percent(finding.rule.confidence),
+        low=f"{low:.0%}",
+        high=f"{high:.0%}",
+    )
+
+
+def tested(quality: Quality) -> Message:
+    """What cross-validation found, in one sentence."""
+    if quality.precision is None:
+        return Message("story.tested_silent", auc=percent(quality.auc))
+    return Message(
+        "story.tested", recall=percent(quality.recall), precision=percent(quality.precision)
+    )
+
+
+def failing(outcome: Outcome) -> Message:
+    """What counts as failing."""
+    if outcome.pass_mark is None:
+        return Message("story.failing_values", outcome=outcome.name, values=outcome.fail)
+    return Message("story.failing_mark", outcome=outcome.name, mark=number(outcome.pass_mark))
+
+
+def left_out(heading: Message, skipped: Sequence[Skipped], limit: int | None) -> list[Block]:
+    """Columns or students that were not used, gathered under their reasons."""
+    if not skipped:
+        return []
+    names: dict[str, list[str]] = {}
+    reasons: dict[str, Message] = {}
+    for each in skipped:
+        key = repr(each.why)  # a message's values may be lists, which do not hash
+        names.setdefault(key, []).append(each.name)
+        reasons[key] = each.why
+    items = [
+        Message("story.because", what=some(names[key], limit), why=why)
+        for key, why in reasons.items()
+    ]
+    return [Paragraph(heading), Bullets(items[:limit]), *rest(len(items), limit)]
+
+
+def skipped_columns(skipped: Sequence[Skipped], limit: int | None) -> list[Block]:
+    """Every reason is given, as a column left out unseen could hide a misreading."""
+    return left_out(
+        Message("story.skipped_columns"), skipped, None if len(skipped) < 200 else limit
+    )

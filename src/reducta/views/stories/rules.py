@@ -1,0 +1,166 @@
+"""What a gradebook taught, told to a teacher."""
+
+from collections.abc import Sequence
+from math import exp
+
+import numpy as np
+
+from reducta.messages import Message
+from reducta.school.findings import Explanation, Finding, RuleFindings
+from reducta.school.gradebook import Column
+from reducta.views.document import Block, Bullets, Chart, Document, Paragraph, Section, Table, Text
+from reducta.views.stories import parts
+from reducta.views.stories.steps import steps
+from reducta.views.stories.trust import how_early, key_assessments, trust
+from reducta.views.words import number, percent
+
+
+def rules_story(
+    findings: RuleFindings, explanation: Explanation | None = None, limit: int | None = parts.LIMIT
+) -> Document:
+    """The answer, then its evidence, then how it was found. `limit=None` shortens no list."""
+    sections = [
+        Section(None, [*parts.cautions(findings.cautions), *_answer(findings)]),
+        Section(Message("story.key_title"), key_assessments(findings, limit)),
+        Section(Message("story.rules_title"), _rules(findings, limit)),
+        Section(Message("story.update_title"), _changes(findings, limit)),
+        Section(Message("story.risk_title"), _risk(findings)),
+        Section(Message("story.trust_title"), trust(findings)),
+        Section(Message("story.early_title"), how_early(findings)),
+        Section(Message("story.reading_title"), _reading(findings, limit), folded=True),
+        *(steps(findings, explanation, limit) if explanation else ()),
+        Section(Message("story.method_title"), [Paragraph(_method(findings), "aside")], True),
+    ]
+    title = Message("story.title", outcome=findings.outcome.name)
+    return Document(title, [section for section in sections if section.blocks])
+
+
+def _answer(findings: RuleFindings) -> list[Block]:
+    sentences = [
+        Message(
+            "story.failed",
+            failing=number(findings.failing_count),
+            total=number(findings.student_count),
+            rate=percent(findings.failing_count / findings.student_count),
+            outcome=findings.outcome.name,
+        )
+    ]
+    if keys := findings.key_assessments:
+        total = len(findings.columns)
+        sentences.append(Message("story.keys", count=len(keys), total=total, names=keys))
+    warnings = [finding for finding in findings.rules if finding.rule.decision == "fail"]
+    if warnings:
+        sentences.append(Message("story.strongest", sentence=warnings[0].sentence))
+    else:
+        sentences.append(Message("story.no_rules"))
+    if findings.validation and findings.validation.reliable:
+        sentences.append(parts.tested(findings.validation.rules))
+    return [Paragraph(sentence, "answer") for sentence in sentences]
+
+
+def _rules(findings: RuleFindings, limit: int | None) -> list[Block]:
+    if not findings.rules:
+        return []
+    shown = findings.rules[:limit]
+    blocks: list[Block] = [
+        Bullets([_rule(finding, findings) for finding in shown], numbered=True),
+        *parts.rest(len(findings.rules), limit),
+        Chart("rules", findings, shown),
+    ]
+    if any(finding.paper for finding in shown):
+        blocks.append(Paragraph(Message("story.paper_note"), "aside"))
+    if findings.method == "validated":
+        blocks.append(Paragraph(Message("story.interval_note"), "aside"))
+    return [*blocks, Paragraph(Message("story.association"), "aside")]
+
+
+def _rule(finding: Finding, findings: RuleFindings) -> Message:
+    if findings.method == "validated":
+        return parts.with_interval(finding)
+    values = {"sentence": finding.sentence, "rate": percent(finding.rule.confidence)}
+    if not (finding.paper and finding.paper[0]):
+        return Message("story.rule_rate", **values)
+    covered, correct = finding.paper
+    share = f"{100 * correct / covered:.2f}".removesuffix(".00")
+    return Message("story.rule_paper", **values, paper=f"{correct}/{covered} = {share}%")
+
+
+def _changes(findings: RuleFindings, limit: int | None) -> list[Block]:
+    """Which rules an update left standing, by their numbers in the list above."""
+
+    def numbers(change: str) -> list[str]:
+        rules = enumerate(findings.rules, 1)
+        return [str(place) for place, finding in rules if finding.change == change]
+
+    items = []
+    if held := numbers("held"):
+        items.append(Message("story.held", count=len(held), rules=parts.some(held, limit)))
+    if changed := numbers("changed"):
+        items.append(Message("story.changed", count=len(changed), rules=parts.some(changed, limit)))
+    if new := numbers("appeared"):
+        items.append(Message("story.appeared", count=len(new), rules=parts.some(new, limit)))
+    items += [Message("story.withdrawn", who=gone.who) for gone in findings.withdrawn[:limit]]
+    return [Bullets(items), *parts.rest(len(findings.withdrawn), limit)] if items else []
+
+
+def _risk(findings: RuleFindings) -> list[Block]:
+    """The arithmetic by which a teacher can work out any student's risk."""
+    if findings.base_risk is None or not findings.rules:
+        return []
+    odds = findings.base_risk / (1 - findings.base_risk)
+    factors = [exp(finding.weight or 0.0) for finding in findings.rules]
+    rows: list[Sequence[Text]] = [
+        (str(place), f"× {_figure(factor)}", finding.who)
+        for place, (finding, factor) in enumerate(zip(findings.rules, factors, strict=True), 1)
+    ]
+    headers = Message("story.rule"), Message("story.factor"), Message("story.who")
+    product = odds * factors[0] * (factors[1] if len(factors) > 1 else 1)
+    example = Message(
+        "story.risk_example",
+        count=len(factors[:2]),
+        rules=["1", "2"][: len(factors)],
+        product=" × ".join(map(_figure, [odds, *factors[:2]])),
+        odds=_figure(product),
+        risk=percent(product / (1 + product)),
+    )
+    start = Message("story.risk", risk=percent(findings.base_risk), odds=_figure(odds))
+    return [Paragraph(start), Table(headers, rows, numeric=(0, 1)), Paragraph(example, "aside")]
+
+
+def _figure(value: float) -> str:
+    """Three significant digits, never in scientific notation."""
+    return np.format_float_positional(value, precision=3, fractional=False, trim="-")
+
+
+def _reading(findings: RuleFindings, limit: int | None) -> list[Block]:
+    items = [parts.failing(findings.outcome), *_columns(findings.columns), *findings.notes]
+    students = Message("story.skipped_students", count=len(findings.left_out))
+    return [
+        Bullets(items),
+        *parts.skipped_columns(findings.skipped, limit),
+        *parts.left_out(students, findings.left_out, limit),
+    ]
+
+
+def _columns(columns: Sequence[Column]) -> list[Message]:
+    """The order of the columns, and the pass marks, those that are alike together."""
+    lines = [Message("story.order", names=[column.name for column in columns])]
+    alike: dict[tuple[float, float], list[str]] = {}
+    for column in columns:
+        if column.kind == "mark" and column.pass_mark is not None:
+            alike.setdefault((column.pass_mark, column.maximum), []).append(column.name)
+    for (mark, maximum), names in alike.items():
+        values = {"mark": number(mark), "maximum": number(maximum)}
+        if len(names) == len(columns):
+            lines.append(Message("story.pass_mark_all", **values))
+        else:
+            lines.append(Message("story.pass_mark", **values, names=names))
+    return lines
+
+
+def _method(findings: RuleFindings) -> Message:
+    return {
+        "validated": Message("story.method_validated"),
+        "dla": Message("story.method_dla"),
+        "wzy": Message("story.method_wzy"),
+    }[findings.method]

@@ -1,0 +1,94 @@
+"""How far the rules can be trusted: on unseen students, under resampling, and how early."""
+
+from collections.abc import Sequence
+
+from reducta.messages import Message
+from reducta.school.findings import Quality, RuleFindings
+from reducta.views.document import Block, Chart, Paragraph, Table, Text
+from reducta.views.stories import parts
+from reducta.views.words import percent
+
+NEARLY = 0.9  # the share of the whole term's lead over chance that counts as "nearly as good"
+OFTEN = 0.25  # how often a column must be key under resampling to be named as a runner-up
+
+
+def key_assessments(findings: RuleFindings, limit: int | None) -> list[Block]:
+    """Each key assessment, with the rules that use it and how steadily it is chosen."""
+    keys = findings.key_assessments
+    if not keys:
+        return []
+    chart = Chart("key_assessments", findings)
+    if findings.validation is None or not findings.validation.stability:
+        if findings.method == "validated":
+            return [Paragraph(Message("story.list", items=keys)), chart]
+        others = [column.name for column in findings.columns if column.name not in keys]
+        if not others:
+            return [Paragraph(Message("story.keys_all", names=keys)), chart]
+        exact = Message("story.keys_exact", names=keys, others=parts.some(others, limit))
+        return [Paragraph(exact), chart]
+    stability = findings.validation.stability
+    rows = [(name, percent(stability.get(name, 0.0))) for name in keys]
+    blocks: list[Block] = [
+        Table((Message("story.assessment"), Message("story.chosen")), rows, numeric=(1,)),
+        chart,
+        Paragraph(Message("story.stability"), "aside"),
+    ]
+    rivals = [
+        Message("story.with_share", name=name, share=percent(share))
+        for name, share in sorted(stability.items(), key=lambda item: -item[1])
+        if name not in keys and share >= OFTEN
+    ]
+    if rivals:
+        blocks.append(Paragraph(Message("story.runners_up", names=rivals), "aside"))
+    return blocks
+
+
+def trust(findings: RuleFindings) -> list[Block]:
+    """The cross-validated results beside the two plain rivals."""
+    validation = findings.validation
+    if validation is None:
+        exact = findings.method != "validated" and findings.rules
+        return [Paragraph(Message("story.untested"))] if exact else []
+    ways = [
+        (Message("story.way_rules"), validation.rules),
+        (Message("story.way_average"), validation.average),
+        (Message("story.way_last"), validation.last),
+    ]
+    return [
+        Paragraph(Message("story.folds", folds=validation.folds)),
+        _qualities(Message("story.way"), [(way, quality) for way, quality in ways if quality]),
+        Paragraph(Message("story.quality_note"), "aside"),
+    ]
+
+
+def how_early(findings: RuleFindings) -> list[Block]:
+    """The quality after each assessment in turn."""
+    timeline = findings.validation.timeline if findings.validation else ()
+    if len(timeline) < 2:
+        return []
+    blocks: list[Block] = [
+        _qualities(Message("story.after"), timeline),
+        Chart("timeline", findings),
+    ]
+    if findings.validation and findings.validation.reliable:
+        enough = 0.5 + NEARLY * (max(quality.auc for _, quality in timeline) - 0.5)
+        name = next((name for name, quality in timeline if quality.auc >= enough), timeline[-1][0])
+        if name == timeline[-1][0]:
+            blocks.insert(0, Paragraph(Message("story.late", name=name)))
+        else:
+            blocks.insert(0, Paragraph(Message("story.early", name=name)))
+    return blocks
+
+
+def _qualities(heading: Message, qualities: Sequence[tuple[Text, Quality]]) -> Table:
+    headers = heading, Message("story.recall"), Message("story.precision"), Message("story.auc")
+    rows = [
+        (
+            name,
+            percent(quality.recall),
+            "-" if quality.precision is None else percent(quality.precision),
+            f"{quality.auc:.2f} ({quality.interval[0]:.2f}-{quality.interval[1]:.2f})",
+        )
+        for name, quality in qualities
+    ]
+    return Table(headers, rows, numeric=(1, 2, 3))

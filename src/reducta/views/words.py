@@ -1,0 +1,38 @@
+"""Numbers and short phrases, worded alike in every view."""
+
+from reducta.messages import Language, Message
+from reducta.rough.trace import Branch
+from reducta.views.document import Text
+
+
+def said(text: Text, lang: Language) -> str:
+    """Our words in `lang`; the user's as typed."""
+    return text if isinstance(text, str) else text.text(lang)
+
+
+def percent(share: float) -> str:
+    """A whole percentage, which claims neither "all" nor "none" unless that is so.
+
+    >>> percent(0.6154), percent(0.999), percent(1), percent(0.001)
+    ('62%', '>99%', '100%', '<1%')
+    """
+    if 0 < share < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def number(value: float) -> str:
+    """A mark or a count, without needless decimals.
+
+    >>> number(60.0), number(7.125), number(238710)
+    ('60', '7.12', '238,710')
+    """
+    return f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def branch(node: Branch) -> Message:
+    """A node of the decision tree: who is there, and how many of them failed."""
+    counts = {"covered": number(node.covered), "failed": number(node.correct)}
+    if node.condition is None:
+        return Message("steps.root", **counts)
+    return Message("steps.branch", condition=str(node.condition), **counts)
