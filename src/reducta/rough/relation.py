@@ -1,0 +1,137 @@
+"""Indiscernibility over a table's distinct rows (Pawlak, "Rough sets", 1982).
+
+Rows are packed into machine words, a few bits for each attribute. A subset of attributes is then
+a mask, and its partition takes one pass however many attributes it has.
+"""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reducta.bits import Words
+from reducta.jit import kernel
+from reducta.rough.coding import Codes
+from reducta.rough.distinct import Index, clashing_pairs, number_rows
+
+Flags = NDArray[np.bool_]  # one for each attribute, or one for each row
+Amounts = NDArray[np.float64]
+
+SAMPLE = 64  # pairs of rows asked for at a time: one bit each of a word
+
+_TILE = 512
+
+
+class Packed(NamedTuple):
+    """Rows as words, and the word and the bits that hold each attribute."""
+
+    rows: Words
+    words: Index
+    fields: Words
+
+    def mask(self, subset: Flags) -> Words:
+        """The bits of some attributes."""
+        mask = np.zeros(self.rows.shape[1], np.uint64)
+        np.add.at(mask, self.words, self.fields * subset)
+        return mask
+
+
+def pack(columns: Codes, sizes: list[int]) -> Packed:
+    """Pack [attributes, rows] of codes. A missing value fills its field with ones."""
+    words, shifts, fields = [], [], []
+    word = shift = 0
+    for size in sizes:
+        width = size.bit_length() or 1
+        if shift + width > 64:
+            word, shift = word + 1, 0
+        words.append(word)
+        shifts.append(shift)
+        fields.append(((1 << width) - 1) << shift)
+        shift += width
+    rows = np.zeros((columns.shape[1], word + 1), np.uint64)
+    packed = Packed(rows, np.array(words, np.int32), np.array(fields, np.uint64))
+    _pack(columns, packed.words, np.array(shifts, np.uint64), packed.fields, rows)
+    return packed
+
+
+def refine(blocks: Index, labels: NDArray[Any]) -> tuple[Index, Index]:
+    """Split blocks by labels: each row's new block, and each new block's first row."""
+    pairs = np.empty((len(blocks), 2), np.int32)
+    pairs[:, 0], pairs[:, 1] = blocks, labels
+    return number_rows(pairs.view(np.uint64))
+
+
+def unmixed(blocks: Index, firsts: Index, labels: NDArray[Any]) -> Flags:
+    """For each row, whether its whole block has one label."""
+    mixed = np.zeros(len(firsts), np.bool_)
+    mixed[blocks[labels != labels.take(firsts).take(blocks)]] = True
+    return ~mixed.take(blocks)
+
+
+class Relation:
+    """Which distinct rows a subset of attributes cannot tell apart. Missing is a value."""
+
+    def __init__(self, columns: Codes, packed: Packed, decisions: Index, region: Flags) -> None:
+        self.columns = columns
+        self.packed = packed
+        self.decisions = decisions
+        self.region = region  # the positive region of all attributes
+        self.width = len(columns)
+
+    def partition(self, subset: Flags) -> tuple[Index, Index]:
+        """Each row's block of equal rows, and each block's first row."""
+        return number_rows(self.packed.rows, self.packed.mask(subset))
+
+    def alike(self, subset: Flags, row: int) -> Flags:
+        """The rows that cannot be told from one row."""
+        columns = self.columns[subset]
+        alike: Flags = ~self.differ(columns, columns[:, row, None]).any(axis=0)
+        return alike
+
+    @staticmethod
+    def differ(one: Codes, other: Codes) -> Flags:
+        """Where codes tell rows apart."""
+        differ: Flags = one != other
+        return differ
+
+    def pure(self, subset: Flags, labels: NDArray[Any]) -> Flags:
+        """For each row, whether all rows that cannot be told from it have its label."""
+        return unmixed(*self.partition(subset), labels)
+
+    def weigh(
+        self, subset: Flags, labels: NDArray[Any], weights: NDArray[Any]
+    ) -> tuple[Amounts, Amounts]:
+        """For each row, the weight of those alike that have its label, and of all those alike."""
+        blocks, _ = self.partition(subset)
+        parts, _ = refine(blocks, labels)
+        return np.bincount(parts, weights).take(parts), np.bincount(blocks, weights).take(blocks)
+
+    def positive(self, subset: Flags) -> Flags:
+        """The positive region."""
+        return self.region if subset.all() else self.pure(subset, self.decisions)
+
+    def conflicts(self, subset: Flags) -> Index:
+        """Some pairs of rows that a reduct must tell apart and the subset does not, if any."""
+        return clashing_pairs(self.packed.rows, self.packed.mask(subset), self._labels, SAMPLE)
+
+    @cached_property
+    def _labels(self) -> Index:
+        """With the boundary as one more class, keeping the positive region is keeping classes."""
+        return np.where(self.region, self.decisions, np.int32(-1))
+
+
+@kernel
+def _pack(columns: Codes, words: Index, shifts: Words, fields: Words, rows: Words) -> None:
+    tile = np.empty(_TILE, np.uint64)
+    for start in range(0, len(rows), _TILE):
+        count = _TILE if start + _TILE < len(rows) else len(rows) - start
+        for column in range(len(columns)):
+            shift, field, word = shifts[column], fields[column], words[column]
+            kept = ~np.uint64(0) if shift else np.uint64(0)
+            for item in range(count):
+                code = np.uint64(np.int64(columns[column, np.uint64(start + item)]))
+                tile[item] = (tile[item] & kept) | ((code << shift) & field)
+            if column + 1 == len(columns) or words[column + 1] != word:
+                for item in range(count):
+                    rows[np.uint64(start + item), word] = tile[item]
