@@ -1,8 +1,17 @@
-"""What a user may hand over as input."""
+"""What a user may hand over as input, and its bytes or text."""
 
 from dataclasses import dataclass, field
-from os import PathLike
+from os import PathLike, fspath
+from pathlib import Path
 from typing import Any, Protocol
+
+from reducta.errors import LimitError, ReductaError
+from reducta.messages import Message
+
+MAX_BYTES = 2**30
+
+# Among all encodings, a short file with a few Chinese names is misjudged half of the time.
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "gb18030", "big5", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -22,3 +31,52 @@ class Frame(Protocol):
 
 File = str | PathLike[str] | Upload
 Source = File | Frame
+
+
+def file_name(file: File) -> str:
+    """What messages call the file: its name without the folders."""
+    return file.name if isinstance(file, Upload) else Path(file).name or fspath(file)
+
+
+def read_bytes(file: File) -> bytes:
+    """The whole file, unless it is larger than `MAX_BYTES`."""
+    if isinstance(file, Upload):
+        _require_size(file, len(file.data))
+        return file.data
+    path = Path(file)
+    try:
+        size = path.stat().st_size
+        _require_size(file, size)
+        with path.open("rb") as stream:
+            data = stream.read(size or MAX_BYTES + 1)  # a pipe has no size, and may have no end
+    except FileNotFoundError as error:
+        raise ReductaError(Message("files.missing", path=fspath(file))) from error
+    except OSError as error:
+        message = Message("files.unreadable", path=fspath(file), reason=error.strerror)
+        raise ReductaError(message) from error
+    _require_size(file, len(data))
+    return data
+
+
+def read_text(file: File, encoding: str | None = None) -> str:
+    """The file's text, without a byte-order mark. Line ends stay as they are."""
+    from charset_normalizer import from_bytes
+
+    data, name = read_bytes(file), file_name(file)
+    if encoding is None:
+        match = from_bytes(data, cp_isolation=_USUAL_ENCODINGS).best()
+        text = None if match is None else str(match)
+    else:
+        try:
+            text = data.decode(encoding)
+        except (LookupError, ValueError) as error:
+            message = Message("files.wrong_encoding", file=name, encoding=encoding)
+            raise ReductaError(message, "encoding") from error
+    if text is None or "\0" in text:
+        raise ReductaError(Message("files.not_text", file=name), "encoding")
+    return text.removeprefix("\ufeff")
+
+
+def _require_size(file: File, size: int) -> None:
+    if size > MAX_BYTES:
+        raise LimitError(Message("files.too_large", file=file_name(file), limit=MAX_BYTES >> 20))

@@ -1,0 +1,145 @@
+"""Any file or frame as a header and columns of cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+
+import polars as pl
+
+from reducta.errors import ReductaError
+from reducta.files.cells import Row, Sheet, as_text, column_letters, tidy
+from reducta.files.delimited import delimited_sheet
+from reducta.files.header import count_footers, find_header
+from reducta.files.source import Source, Upload, file_name, read_bytes, read_text
+from reducta.frames import is_frame, to_polars
+from reducta.messages import Message
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # exporters' file endings mislead
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """A table without its titles, footers, empty rows and nameless empty columns.
+
+    A column is trimmed text, or numbers where the source is typed or large; `text` gives either
+    as text. Every empty cell is null.
+    """
+
+    source: str  # the file's name, for messages
+    header: tuple[str, ...]  # as typed, so a name may be empty or stand twice
+    columns: tuple[pl.Series, ...]
+    rows: pl.Series  # each row's number in the file
+    letters: tuple[str, ...]  # each column's letters in a spreadsheet
+    parts: tuple[tuple[str, str], ...]  # per column: the merged cell above its name, and its name
+    titles: tuple[Row, ...] = ()  # the rows above the header
+    notes: tuple[Message, ...] = ()  # what was chosen or left out
+
+    @property
+    def height(self) -> int:
+        """The number of rows under the header."""
+        return len(self.rows)
+
+    @property
+    def names(self) -> list[str]:
+        """The header, with letters for a name that is empty or stands twice."""
+        return distinct_names(self.header, self.letters)
+
+    @property
+    def body(self) -> pl.DataFrame:
+        """The cells under `names`."""
+        return pl.DataFrame(dict(zip(self.names, self.columns, strict=True)))
+
+    def text(self, column: int) -> pl.Series:
+        """A column as text."""
+        return as_text(self.columns[column])
+
+    def filter(self, keep: pl.Series) -> "Grid":
+        """The rows where `keep` is true."""
+        if keep.all():
+            return self
+        columns = tuple(column.filter(keep) for column in self.columns)
+        return replace(self, columns=columns, rows=self.rows.filter(keep))
+
+
+def distinct_names(names: Sequence[str], letters: Sequence[str]) -> list[str]:
+    """Names that tell the columns apart.
+
+    >>> distinct_names(["", "Quiz", "Quiz"], "ABC")
+    ['[A]', 'Quiz', 'Quiz [C]']
+    """
+    result: dict[str, None] = {}
+    for name, letter in zip(names, letters, strict=True):
+        while not name or name in result:
+            name = f"{name} [{letter}]".lstrip()
+        result[name] = None
+    return list(result)
+
+
+def read_grid(source: Source, *, sheet: str | None = None, encoding: str | None = None) -> Grid:
+    """Read delimited text, a workbook or a data frame. The grid may have no rows."""
+    if not isinstance(source, str | PathLike | Upload):
+        return _frame_grid(source)
+    file = Upload(file_name(source), read_bytes(source))
+    if file.data.startswith(_WORKBOOK_SIGNATURES):
+        from reducta.files.workbook import workbook_sheet
+
+        return _sheet_grid(file.name, workbook_sheet(file.name, file.data, sheet))
+    return _sheet_grid(file.name, delimited_sheet(file.name, read_text(file, encoding)))
+
+
+def _frame_grid(source: object) -> Grid:
+    if not is_frame(source):
+        raise ReductaError(Message("files.not_a_source", kind=type(source).__name__))
+    frame = to_polars(source)
+    header = tuple(name.strip() for name in frame.columns)
+    return Grid(
+        source="DataFrame",
+        header=header,
+        columns=tuple(map(tidy, frame)),
+        rows=pl.int_range(1, frame.height + 1, eager=True),
+        letters=tuple(map(column_letters, range(frame.width))),
+        parts=tuple(("", name) for name in header),
+    )
+
+
+def _sheet_grid(file: str, sheet: Sheet) -> Grid:
+    header = find_header(sheet.top)
+    if header is None:
+        raise ReductaError(Message("files.empty", file=file))
+    columns = sheet.below(header.end)
+    height = len(columns[0]) if columns else 0
+    names = header.names()
+    columns += [pl.repeat(None, height, dtype=pl.String, eager=True)] * (len(names) - len(columns))
+    kept = [at for at, name in enumerate(names) if name or columns[at].count()]
+    first = sheet.first_row + header.end
+    titles = [row for row in sheet.top[: header.start] if any(row)]
+    grid = Grid(
+        source=file,
+        header=tuple(names[at] for at in kept),
+        columns=tuple(columns[at] for at in kept),
+        rows=pl.int_range(first, first + height, eager=True),
+        letters=tuple(column_letters(sheet.first_column + at) for at in kept),
+        parts=tuple(header.parts[at] for at in kept),
+        titles=tuple([row[at] if at < len(row) else "" for at in kept] for row in titles),
+        notes=(Message("files.chose_sheet", sheet=sheet.name),) if sheet.name else (),
+    )
+    return _without_footers(without_empty_rows(grid))
+
+
+def without_empty_rows(grid: Grid) -> Grid:
+    """The rows that have a cell."""
+    if not all(column.has_nulls() for column in grid.columns):
+        return grid
+    filled = pl.repeat(False, grid.height, eager=True)
+    for column in grid.columns:
+        filled |= column.is_not_null()
+    return grid.filter(filled)
+
+
+def _without_footers(grid: Grid) -> Grid:
+    count = count_footers(grid.columns, grid.rows)
+    if not count:
+        return grid
+    note = Message("files.footers", count=count, rows=grid.rows.tail(count).to_list())
+    columns = tuple(column.head(-count) for column in grid.columns)
+    return replace(grid, columns=columns, rows=grid.rows.head(-count), notes=(*grid.notes, note))

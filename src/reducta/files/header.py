@@ -1,0 +1,162 @@
+"""Where a table begins and ends among the rows of a sheet."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+import polars as pl
+
+from reducta.files.cells import Row, as_text, cell_text, is_number
+from reducta.files.ticks import tick
+from reducta.files.words import fold, row_kind, words
+
+_FOOTER_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Header:
+    """The row or two rows that name the columns."""
+
+    start: int
+    end: int  # the first row of the body
+    parts: list[tuple[str, str]]  # per column: the merged cell above its name, and its name
+
+    def names(self) -> list[str]:
+        """One name a column. The upper cell is part of it where the lower ones don't suffice."""
+        lower = [own for group, own in self.parts if group]
+        if len(set(lower)) == len(lower) and not any(map(is_number, lower)):
+            return [own for _, own in self.parts]
+        return [f"{group} {own}".strip() for group, own in self.parts]
+
+
+def find_header(top: Sequence[Row]) -> Header | None:
+    """The first row, or pair of rows, that spans the table. None if the sheet is empty."""
+    width = max(map(len, top), default=0)
+    rows = [[*row, *[""] * (width - len(row))] for row in top]
+    filled = [at for at, row in enumerate(rows) if any(row)]
+    if not filled:
+        return None
+    for place, at in enumerate(filled):
+        row, later = rows[at], [rows[other] for other in filled[place + 1 : place + 30]]
+        if later and _is_title(row, later):
+            continue
+        if later and filled[place + 1] == at + 1 and _is_upper_row(row, later[0], later[1:]):
+            return Header(at, at + 2, _merge(row, later[0]))
+        if not later or _spans(row, later):
+            return Header(at, at + 1, [("", cell) for cell in row])
+    raise AssertionError("the last row always spans the table")
+
+
+def label_of(row: Row) -> str:
+    """A row's first cell that isn't empty."""
+    return next((cell for cell in row if cell), "")
+
+
+def _filled(row: Row) -> set[int]:
+    return {at for at, cell in enumerate(row) if cell}
+
+
+def _is_value(cell: str) -> bool:
+    return bool(cell) and (is_number(cell) or tick(cell) is not None)
+
+
+def _is_title(row: Row, later: Sequence[Row]) -> bool:
+    """Whether a row speaks of the table under it, as "Course:, Algebra" and "Chapter, 1, 2" do."""
+    label, named_below = label_of(row), not any(map(_is_value, later[0]))
+    if len(_filled(row)) == 1 and label == row[0]:
+        return any(len(_filled(other)) > 1 for other in later[:10]) and (
+            named_below or len(later) > 1
+        )
+    if not named_below or len(_filled(later[0])) < 2:
+        return False
+    if label.startswith("#") and len(label) > 1 and len(_filled(later[0])) > len(_filled(row)):
+        return True
+    values_follow = any(_is_value(cell) for other in later[1:3] for cell in other)
+    if row_kind(label_of(later[0])) or not values_follow:
+        return False
+    spoken = label.endswith((":", "：")) or row_kind(label) not in (None, "summary")
+    return spoken or (_filled(row) < _filled(later[0]) and _is_caption(row))
+
+
+def _is_caption(row: Row) -> bool:
+    """Whether a row's cells are a few phrases from the left edge on, not groups of columns."""
+    filled = _filled(row)
+    return filled == set(range(len(filled))) or any(re.search("[:：]", cell) for cell in row)
+
+
+def _spans(row: Row, later: Sequence[Row]) -> bool:
+    """Whether a row names most of the columns that are in use under it."""
+    used = set().union(*map(_filled, later))
+    named = _filled(row)
+    if len(named) == 1 and len(used) > 1:
+        return len(used) == 2 and min(used) not in named and any(map(_is_value, later[0]))
+    return 2 * len(named & used) > len(used) or any(map(_is_value, later[0]))
+
+
+def _is_upper_row(upper: Row, lower: Row, body: Sequence[Row]) -> bool:
+    """Whether `lower` names the columns that merged cells of `upper` stretch over."""
+    above, below = _filled(upper), _filled(lower)
+    under_merged = {at for at in below - above if at > min(above)}
+    if not under_merged or not body or row_kind(label_of(lower)):
+        return False
+    first = min(above | below)
+    if first not in below and all(row[first] for row in body[:3]):
+        return True  # the first name stretches down over both rows
+    repeated = any(row[at] == lower[at] for row in body for at in below)
+    values_follow = any(_is_value(row[at]) for row in body for at in below)
+    return len(above) > 1 and values_follow and not repeated and not any(map(_is_value, lower))
+
+
+def _merge(upper: Row, lower: Row) -> list[tuple[str, str]]:
+    parts, group = [], ""
+    for above, own in zip(upper, lower, strict=True):
+        group = (above or group) if own else ""
+        parts.append((group if group != own else "", own or above))
+    return parts
+
+
+def count_footers(columns: Sequence[pl.Series], rows: pl.Series) -> int:
+    """How many of the last rows are sums, signatures and the like."""
+    count = min(_FOOTER_ROWS, len(rows) - 1)
+    if count < 1:
+        return 0
+    tail = list(zip(*(column.tail(count).to_list() for column in columns), strict=True))
+    numbers = rows.tail(count + 1).to_list()
+    # A gap sets footers apart only where gaps aren't the sheet's habit.
+    gaps = [at for at in range(count) if numbers[at + 1] > numbers[at] + 1]
+    apart = gaps[0] if 0 < len(gaps) <= 3 else count
+
+    def is_footer(at: int) -> bool:
+        row = [cell_text(cell) for cell in tail[at]]
+        column = columns[min(_filled(row))]
+        above = as_text(column.head(len(column) - count + at).tail(200)).drop_nulls().to_list()
+        return _is_footer(row, above, at >= apart)
+
+    return len(list(takewhile(is_footer, reversed(range(count)))))
+
+
+def _is_footer(row: Row, above: list[str], set_apart: bool) -> bool:
+    """Judge a row by its label, and by the cells above that label."""
+    label = label_of(row)
+    if label in above or _is_value(label):
+        return False
+    if row_kind(label) == "summary":
+        return len(set(above)) > len(above) / 2 or all(map(is_number, above))
+    records = above[: len(above) // 2 + 1]  # the later ones may be footers themselves
+    if _shape(label) in map(_shape, records):
+        return False
+    if re.search("[:：]", label) and not any(re.search("[:：]", cell) for cell in records):
+        return True
+    if len(_filled(row)) > 1:
+        return False
+    opening = "|".join(map(re.escape, words("footers")))
+    wordy = len(label.split()) > 2 + max((len(cell.split()) for cell in records), default=0)
+    coded = all(re.search(r"\d", cell) and " " not in cell for cell in records)
+    prose = wordy or (coded and (set_apart or " " in label) and not label.isalnum())
+    return prose or re.match(f"({opening})(?![a-z])", fold(label)) is not None
+
+
+def _shape(text: str) -> str:
+    """Text with each run of letters as "a" and each run of digits as "0"."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", text))

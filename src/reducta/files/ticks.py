@@ -1,0 +1,48 @@
+"""Ticks as people type them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reducta.files.cells import as_text
+from reducta.files.words import fold, words
+
+_EMOJI_STYLE = "\ufe0e\ufe0f"
+
+
+def tick(text: str, *, beside_checks: bool = False) -> bool | None:
+    """Whether a cell says "has the trait", or None if it is no tick at all.
+
+    >>> tick("x"), tick("x", beside_checks=True), tick("否"), tick("often")
+    (True, False, False, None)
+    """
+    word = _word(text)
+    if not word or word in words("unticked") or (beside_checks and word in words("crosses")):
+        return False
+    return True if word in words("ticked") or word in words("checks") else None
+
+
+def read_ticks(columns: Sequence[pl.Series]) -> list[NDArray[np.bool_] | None]:
+    """Each column as booleans, or None where it holds anything but ticks and empty cells.
+
+    Give it a sheet's columns together: a cross means "has not" if there is a check anywhere.
+    """
+    # No column of ticks has this many spellings, and a column of names need not be read through.
+    spellings = [column.drop_nulls().unique().head(64) for column in columns]
+    texts = [[text or "" for text in as_text(values)] for values in spellings]
+    checks = any(_word(text) in words("checks") for column in texts for text in column)
+    result: list[NDArray[np.bool_] | None] = []
+    for column, values, spelled in zip(columns, spellings, texts, strict=True):
+        meanings = [tick(text, beside_checks=checks) for text in spelled]
+        if None in meanings:
+            result.append(None)
+        else:
+            ticked = values.filter(pl.Series(meanings, dtype=pl.Boolean))
+            result.append(column.is_in(ticked.implode()).fill_null(False).to_numpy())
+    return result
+
+
+def _word(text: str) -> str:
+    return fold(text).rstrip(_EMOJI_STYLE)

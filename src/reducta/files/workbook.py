@@ -1,0 +1,108 @@
+"""The sheet of an xlsx, xls or ods workbook that holds the table."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import python_calamine as calamine
+
+from reducta.errors import LimitError, ReductaError
+from reducta.files import cells
+from reducta.files.cells import Sheet
+from reducta.files.words import fold
+from reducta.messages import Message
+
+MAX_UNPACKED_BYTES = 2**30
+
+# A cell with content past column Z or row 99,999. Nearer ones cannot make a sheet too large.
+_FAR_CELL = re.compile(rb"""r=["']([A-Za-z]{2,7}|[A-Za-z](?=\d{6}))(\d{1,10})["'][^<>]*(?<!/)>""")
+
+
+def workbook_sheet(file: str, data: bytes, wanted: str | None) -> Sheet:
+    """The wanted sheet, or else the one that is plainly the table."""
+    with _opening(file):
+        if data.startswith(b"PK"):
+            _require_modest(file, data)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        names = _visible(book) if wanted is None else [_named(file, book.sheet_names, wanted)]
+        sheet = _load(file, book, names[0] if len(names) == 1 else _plain_table(file, book, names))
+        rows = sheet.to_python(preserve_errors=True, empty_as_none=True)
+    top = [[cells.cell_text(cell) for cell in row] for row in rows[: cells.TOP_ROWS]]
+    row, column = sheet.start or (0, 0)
+    name = sheet.name if len(book.sheet_names) > 1 else None
+    return Sheet(top, lambda start: cells.transpose(rows[start:]), name, row + 1, column)
+
+
+@contextmanager
+def _opening(file: str) -> Iterator[None]:
+    try:
+        yield
+    except (ReductaError, KeyboardInterrupt, SystemExit):
+        raise
+    except calamine.PasswordError as error:
+        raise ReductaError(Message("files.password", file=file)) from error
+    except BaseException as error:  # a panic in Rust is no Exception, and has no class to import
+        raise ReductaError(Message("files.damaged", file=file)) from error
+
+
+def _require_modest(file: str, data: bytes) -> None:
+    """Refuse what would exhaust memory: calamine allocates every cell up to the farthest."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            limit = MAX_UNPACKED_BYTES >> 20
+            raise LimitError(Message("files.unpacks_too_large", file=file, limit=limit))
+        for part in archive.infolist():
+            if "worksheets/" in part.filename:
+                cells.require_shape(file, *_extent(archive.read(part)), cells.MAX_WORKBOOK_CELLS)
+
+
+def _extent(xml: bytes) -> tuple[int, int]:
+    far = _FAR_CELL.findall(xml)
+    rows = max((int(row) for _, row in far), default=0)
+    letters = max({column.upper() for column, _ in far}, key=lambda x: (len(x), x), default=b"")
+    return rows, sum((letter - 64) * 26**at for at, letter in enumerate(reversed(letters)))
+
+
+def _visible(book: calamine.CalamineWorkbook) -> list[str]:
+    return [
+        sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.typ == calamine.SheetTypeEnum.WorkSheet
+        and sheet.visible == calamine.SheetVisibleEnum.Visible
+    ]
+
+
+def _named(file: str, names: list[str], wanted: str) -> str:
+    """A sheet by its name, in any case, or by its number."""
+    wanted = str(wanted)
+    matches = [name for name in names if name == wanted]
+    matches += [name for name in names if fold(name) == fold(wanted)]
+    matches += [name for number, name in enumerate(names, 1) if str(number) == wanted]
+    if not matches:
+        message = Message("files.no_such_sheet", file=file, sheet=wanted, sheets=names)
+        raise ReductaError(message, "sheet", names)
+    return matches[0]
+
+
+def _load(file: str, book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    cells.require_shape(file, sheet.height, sheet.width, cells.MAX_WORKBOOK_CELLS)
+    return sheet
+
+
+def _plain_table(file: str, book: calamine.CalamineWorkbook, names: list[str]) -> str:
+    """The one sheet beside which the others are empty, or mere notes."""
+    shapes = {name: ((sheet := _load(file, book, name)).height, sheet.width) for name in names}
+    largest = max(names, key=lambda name: shapes[name][0] * shapes[name][1])
+    height, width = shapes[largest]
+
+    def is_table(rows: int, columns: int) -> bool:
+        small = 4 * rows * columns <= height * width and (columns <= 3 or rows < 10)
+        return rows > 1 and columns > 1 and not (small and columns < width)
+
+    tables = [name for name in names if is_table(*shapes[name])]
+    if len(tables) > 1:
+        raise ReductaError(Message("files.which_sheet", file=file, sheets=tables), "sheet", tables)
+    return tables[0] if tables else largest
