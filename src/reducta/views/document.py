@@ -5,12 +5,15 @@ A `str` is the user's own text and is shown as typed; a `Message` is ours and is
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from reducta.fca.lattice import Lattice
 from reducta.messages import Message
 from reducta.rough.trace import Branch
 from reducta.school.findings import Finding, Forecast, RuleFindings
+from reducta.school.groups import GroupFindings
+
+if TYPE_CHECKING:
+    from reducta.fca.lattice import Lattice
 
 Text = Message | str
 
@@ -60,8 +63,15 @@ class Tree:
 
 @dataclass(frozen=True)
 class LineDiagram:
-    lattice: Lattice
+    """The groups' lattice, which is built only by a view that draws it."""
+
+    findings: GroupFindings
     caption: Text
+    reduced: bool = False
+
+    @property
+    def lattice(self) -> "Lattice":
+        return self.findings.reduced_lattice if self.reduced else self.findings.lattice
 
 
 Block = Paragraph | Bullets | Table | Ranking | Chart | Tree | LineDiagram

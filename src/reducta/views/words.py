@@ -1,5 +1,7 @@
 """Numbers and short phrases, worded alike in every view."""
 
+from decimal import Decimal
+
 from reducta.messages import Language, Message
 from reducta.rough.trace import Branch
 from reducta.views.document import Text
@@ -28,6 +30,15 @@ def number(value: float) -> str:
     ('60', '7.12', '238,710')
     """
     return f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def huge(count: int) -> str:
+    """A count of any size, as that of reducts may have thousands of digits.
+
+    >>> huge(1024), huge(2**100)
+    ('1,024', '1.27e+30')
+    """
+    return f"{count:,}" if count < 10**18 else f"{Decimal(count):.2e}"
 
 
 def branch(node: Branch) -> Message:

@@ -18,11 +18,12 @@ def rest(total: int, limit: int | None) -> list[Block]:
     return [Paragraph(Message("story.rest", shown=limit, total=number(total)), "aside")]
 
 
-def some(names: Sequence[Text], limit: int | None) -> Message:
-    """The first names of a list, and how many more there are."""
-    if limit is None or len(names) <= limit:
-        return Message("story.list", items=list(names))
-    return Message("story.list_more", items=list(names[:limit]), more=number(len(names) - limit))
+def some(names: Sequence[Text], limit: int | None, total: int | None = None) -> Message:
+    """The first names of a list, and how many more there are. `names` may be its start only."""
+    shown = list(names[:limit])
+    if more := (total or len(names)) - len(shown):
+        return Message("story.list_more", items=shown, more=number(more))
+    return Message("story.list", items=shown)
 
 
 def cautions(messages: Sequence[Message]) -> list[Block]:

@@ -1,0 +1,145 @@
+"""What an observation sheet shows, told to a counsellor."""
+
+from collections.abc import Sequence
+
+from reducta.messages import Message
+from reducta.school.groups import Group, GroupFindings
+from reducta.views.document import (
+    Block,
+    Bullets,
+    Document,
+    LineDiagram,
+    Paragraph,
+    Section,
+    Table,
+    Text,
+)
+from reducta.views.stories import parts
+from reducta.views.stories.sequences import sequences
+from reducta.views.words import huge, number
+
+
+def groups_story(
+    findings: GroupFindings, explain: bool = False, limit: int | None = parts.LIMIT
+) -> Document:
+    """The traits worth watching, then the groups, then why. `limit=None` shortens no list."""
+    diagrams: list[Block] = [
+        LineDiagram(findings, Message("traits.before", count=len(findings.trait_counts))),
+        LineDiagram(findings, Message("traits.after", count=len(findings.reduct)), reduced=True),
+    ]
+    if len(findings.reduct) == len(findings.trait_counts):
+        diagrams.pop()
+    reading: list[Block] = [Bullets(findings.notes)] if findings.notes else []
+    reading += parts.skipped_columns(findings.skipped, limit)
+    sections = [
+        Section(None, _answer(findings, limit)),
+        Section(Message("traits.traits_title"), _traits(findings, limit)),
+        Section(Message("traits.highlights_title"), _table(findings.highlights, findings, limit)),
+        Section(Message("traits.teams_title"), _teams(findings, limit)),
+        Section(Message("traits.diagram_title"), diagrams),
+        Section(Message("traits.others_title"), _others(findings, limit), folded=True),
+        Section(Message("story.reading_title"), reading, folded=True),
+        *(sequences(findings, limit) if explain else ()),
+        Section(Message("story.method_title"), [Paragraph(_method(findings), "aside")], True),
+    ]
+    return Document(Message("traits.title"), [section for section in sections if section.blocks])
+
+
+def verdicts(findings: GroupFindings) -> dict[str, Message]:
+    """For each trait, whether the groups need it and why: core traits first, spare ones last."""
+    said = dict.fromkeys(findings.core, Message("traits.core"))
+    for twins in findings.interchangeable:
+        first, *others = twins
+        said[first] = Message("traits.twin_kept", others=others)
+        said |= dict.fromkeys(others, Message("traits.twin_dropped", first=first))
+    for trait in findings.unnecessary:
+        if not findings.trait_counts[trait]:
+            said[trait] = Message("traits.nobody")
+        elif determiners := findings.determined_by[trait]:
+            said[trait] = Message("traits.determined", traits=determiners)
+        else:
+            said[trait] = Message("traits.everybody")
+    return said
+
+
+def _answer(findings: GroupFindings, limit: int | None) -> list[Block]:
+    kept = set(findings.reduct)
+    dropped = [trait for trait in findings.trait_counts if trait not in kept]
+    values = {
+        "count": len(kept),
+        "total": number(len(findings.trait_counts)),
+        "size": number(findings.student_count),
+        "traits": parts.some(findings.reduct, limit),
+    }
+    if not kept:
+        sentences = [Message("traits.alike", **values)]
+    elif dropped:
+        sentences = [
+            Message("traits.enough", **values),
+            Message("traits.spare", count=len(dropped), traits=parts.some(dropped, limit)),
+        ]
+    else:
+        sentences = [Message("traits.all_needed", **values)]
+    if findings.highlights:
+        first = findings.highlights[0]
+        sentences.append(Message("traits.largest", count=first.size, traits=first.traits))
+    return [Paragraph(sentence, "answer") for sentence in sentences]
+
+
+def _traits(findings: GroupFindings, limit: int | None) -> list[Block]:
+    headers = Message("traits.trait"), Message("steps.students"), Message("traits.verdict")
+    rows = [
+        (trait, number(findings.trait_counts[trait]), verdict)
+        for trait, verdict in verdicts(findings).items()
+    ]
+    # The verdicts are the command's answer, so only a very wide sheet has them cut short.
+    shown = limit and 5 * limit
+    choices = Message(
+        "traits.reducts", count=findings.reduct_count, ways=huge(findings.reduct_count)
+    )
+    return [Table(headers, rows[:shown], (1,)), *parts.rest(len(rows), shown), Paragraph(choices)]
+
+
+def _table(groups: Sequence[Group], findings: GroupFindings, limit: int | None) -> list[Block]:
+    def members(group: Group) -> Message:
+        shown = [_student(id, findings) for id in group.students[:limit]]
+        return parts.some(shown, limit, group.size)
+
+    items: list[Text] = [
+        Message(
+            "traits.group",
+            traits=group.traits or Message("traits.no_trait"),
+            count=group.size,
+            members=members(group),
+        )
+        for group in groups
+    ]
+    return [Bullets(items)] if items else []
+
+
+def _student(id: str, findings: GroupFindings) -> str:
+    name = findings.names.get(id)
+    return f"{name} ({id})" if name and name != id else id
+
+
+def _others(findings: GroupFindings, limit: int | None) -> list[Block]:
+    highlights = set(findings.highlights)
+    others = [group for group in findings.groups if group not in highlights]
+    return [*_table(others[:limit], findings, limit), *parts.rest(len(others), limit)]
+
+
+def _teams(findings: GroupFindings, limit: int | None) -> list[Block]:
+    if not findings.teams:
+        return []
+    items = [Message("story.list", items=team.names) for team in findings.teams[:limit]]
+    return [
+        Paragraph(Message("traits.teams")),
+        Bullets(items, numbered=True),
+        *parts.rest(len(findings.teams), limit),
+    ]
+
+
+def _method(findings: GroupFindings) -> Message:
+    if findings.concept_count is None:
+        return Message("traits.method_uncounted")
+    return Message("traits.method", count=findings.concept_count)
