@@ -1,0 +1,118 @@
+"""The figures behind each picture. The templates draw them."""
+
+from dataclasses import dataclass, replace
+
+from reducta.display.diagram import Diagram
+from reducta.messages import Message
+from reducta.school.findings import Finding, RuleFindings
+from reducta.views.document import Chart, LineDiagram, Text
+from reducta.views.words import number, percent
+
+MAX_BARS = 30
+MAX_NODES = 32  # beyond this a line diagram is a tangle
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: Text
+    share: float  # of the axis
+    figure: Text
+    interval: tuple[float, float] | None = None
+    strong: bool = True
+
+
+@dataclass(frozen=True)
+class Bars:
+    caption: Message
+    bars: list[Bar]
+    axis: tuple[str, str, str] = ("0%", "50%", "100%")
+    mark: tuple[float, Message] | None = None  # a line across all bars, to compare them with
+
+
+def bars(chart: Chart) -> Bars:
+    if chart.kind == "rules":
+        return _rules(chart)
+    if chart.kind == "timeline":
+        return _timeline(chart.findings)
+    findings = chart.findings
+    if findings.validation and findings.validation.stability:
+        return _stability(findings, dict(findings.validation.stability))
+    return _use(findings)
+
+
+def _rules(chart: Chart) -> Bars:
+    def bar(place: int, finding: Finding) -> Bar:
+        rule = finding.rule
+        low, high = rule.interval
+        share, failed = rule.confidence, rule.correct
+        if rule.decision != "fail":
+            share, failed, low, high = 1 - share, rule.covered - failed, 1 - high, 1 - low
+        label = Message("report.rule", place=place, who=finding.who)
+        figure = Message(
+            "report.rate", rate=percent(share), failed=number(failed), of=number(rule.covered)
+        )
+        return Bar(label, share, figure, (low, high), rule.decision == "fail")
+
+    rate = chart.findings.failing_count / chart.findings.student_count
+    return Bars(
+        Message("report.rules_chart"),
+        [bar(place, finding) for place, finding in enumerate(chart.rules[:MAX_BARS], 1)],
+        mark=(rate, Message("report.class_rate", rate=percent(rate))),
+    )
+
+
+def _timeline(findings: RuleFindings) -> Bars:
+    def along(auc: float) -> float:
+        return max(0.0, 2 * auc - 1)
+
+    return Bars(
+        Message("report.timeline_chart"),
+        [
+            Bar(name, along(q.auc), f"{q.auc:.2f}", (along(q.interval[0]), along(q.interval[1])))
+            for name, q in (findings.validation.timeline if findings.validation else ())
+        ],
+        axis=("0.5", "0.75", "1"),
+    )
+
+
+def _stability(findings: RuleFindings, shares: dict[str, float]) -> Bars:
+    keys = findings.key_assessments
+    shares = dict.fromkeys(keys, 0.0) | shares
+    names = sorted(shares, key=lambda name: (name not in keys, -shares[name]))
+    return Bars(
+        Message("report.stability_chart"),
+        [
+            Bar(name, shares[name], percent(shares[name]), strong=name in keys)
+            for name in names[: len(keys) + 4]
+            if name in keys or shares[name]
+        ],
+    )
+
+
+def _use(findings: RuleFindings) -> Bars:
+    """Without resampling, an assessment's weight shows in how many of the rules name it."""
+    named = [{c.attribute for c in finding.rule.conditions} for finding in findings.rules]
+    counts = {key: sum(key in names for names in named) for key in findings.key_assessments}
+    return Bars(
+        Message("report.use_chart"),
+        [
+            Bar(key, count / len(named), Message("report.of", count=count, total=len(named)))
+            for key, count in list(counts.items())[:MAX_BARS]
+            if named
+        ],
+    )
+
+
+def diagram(block: LineDiagram) -> Diagram:
+    """The lattice's diagram, with students by name where the sheet has names."""
+    names = block.findings.names
+    drawn = block.lattice.diagram(MAX_NODES)
+
+    def named(ids: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(names.get(id) or id for id in ids) if names else ids
+
+    nodes = [
+        replace(node, extent=named(node.extent), own_objects=named(node.own_objects))
+        for node in drawn.nodes
+    ]
+    return Diagram(nodes, drawn.covers, block.findings.concept_count or drawn.total)
