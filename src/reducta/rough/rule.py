@@ -5,20 +5,26 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import Any, Literal
 
-Op = Literal["<", ">=", "==", "missed", "submitted"]
+Op = Literal["<", ">=", "==", "!=", "missed", "submitted"]
 
 Z95 = 1.959964
 
 
 @dataclass(frozen=True)
 class Condition:
-    """A test of one attribute. `missed` and `submitted` take no value."""
+    """A test of one attribute.
+
+    `missed` and `submitted` take no value. `== None` holds where the value is missing, and
+    `!= None` where it is known; no other condition holds for a missing value.
+    """
 
     attribute: Hashable
     op: Op
     value: Any = None
 
     def __str__(self) -> str:
+        if self.value is None and self.op in ("==", "!="):
+            return f"{self.attribute} is {'missing' if self.op == '==' else 'known'}"
         parts = (self.attribute, self.op, self.value)
         return " ".join(str(part) for part in parts if part is not None)
 

@@ -26,7 +26,10 @@ class Round:
 
 @dataclass(frozen=True)
 class Branch:
-    """A node of the decision tree. The root has no condition."""
+    """A node of the decision tree.
+
+    The root has no condition. The rows that lack a value take the branch whose value is None.
+    """
 
     condition: Condition | None
     covered: float

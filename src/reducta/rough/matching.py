@@ -1,0 +1,228 @@
+"""Which rows meet which rules, without trying every rule on every row.
+
+Each condition is a bit set of rows, with two levels of summary above it that say which words are
+not empty. Where like rows lie together, a rule visits little more than the words of its own rows.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reducta import work
+from reducta.bits import Words, lowest_bit, pack
+from reducta.jit import inline, kernel
+from reducta.messages import Message
+from reducta.rough.rulelist import Premises
+
+_SLICE = 1 << 21  # words visited between two chances to hear Ctrl-C
+_ONE = np.uint64(1)
+_MATCHING = Message("rules.matching")
+
+
+class Matcher:
+    """An index of `size` rows, from the bit set of each condition, shaped [conditions, words]."""
+
+    def __init__(self, blocks: Words, size: int) -> None:
+        self.size = size
+        # The last condition holds for every row, so a rule that has no other needs no case.
+        words = np.concatenate([blocks, pack(np.ones((1, size), bool))])
+        middle = pack(words != 0)
+        self._levels = tuple(level.T.copy() for level in (pack(middle != 0), middle, words))
+
+    def weigh(self, premises: Premises, sums: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Two weights of each rule's rows, from their running sums, shaped [size + 1, 2]."""
+        totals, done = np.zeros((len(premises), 2)), 0
+        while done < len(premises):
+            done = _weigh(*self._levels, premises, done, *self._scratch(premises), sums, totals)
+            _report(done, premises)
+        return totals
+
+    def pairs(self, premises: Premises) -> Iterator[NDArray[np.int32]]:
+        """Every match as a column of (rule, row), by rule, a bounded number at a time."""
+        done = 0
+        while done < len(premises):
+            found = np.empty((2, self.size + min(_SLICE, self.size * len(premises))), np.int32)
+            done, count = _list(
+                *self._levels, premises, done, *self._scratch(premises), found, self.size
+            )
+            yield found[:, :count]
+            _report(done, premises)
+
+    def reached(self, premises: Premises) -> NDArray[np.bool_]:
+        """Which rows meet any of the rules."""
+        flags = np.zeros(self.size, bool)
+        for _, rows in self.pairs(premises):
+            flags[rows] = True
+        return flags
+
+    def tally(
+        self, premises: Premises, slots: NDArray[np.intp], amounts: NDArray[np.float64], width: int
+    ) -> NDArray[np.float64]:
+        """[width, rows]: for each row, the amounts of the rules that it meets, each in its slot."""
+        totals, done = np.zeros((width, self.size)), 0
+        while done < len(premises):
+            scratch = self._scratch(premises)
+            done = _tally(*self._levels, premises, done, *scratch, slots, amounts, totals)
+            _report(done, premises)
+        return totals
+
+    def _scratch(self, premises: Premises) -> tuple[Words, Words]:
+        """Room for a rule's conditions, and for the places and contents of its words."""
+        words = len(self._levels[-1])
+        return np.empty(premises.shape[1] + 1, np.uint64), np.empty((words, 2), np.uint64)
+
+
+def gathering_order(columns: Sequence[NDArray[np.integer[Any]]], size: int) -> NDArray[np.intp]:
+    """An order of the rows that brings together those that agree on the leading columns."""
+    row_bits = size.bit_length()
+    keys, room = np.zeros(size, np.int64), 1 << min(62 - row_bits, row_bits + 16)
+    for column in columns:
+        low, high = int(column.min(initial=0)), int(column.max(initial=0))
+        if room <= high - low:
+            break
+        room //= high - low + 1
+        keys *= high - low + 1
+        keys += column
+    # Sorting keys that end in the row's number is several times as fast as `argsort`.
+    keys <<= row_bits
+    keys += np.arange(size)
+    keys.sort()
+    return keys & ((1 << row_bits) - 1)
+
+
+def _report(done: int, premises: Premises) -> None:
+    if done < len(premises):
+        work.report(_MATCHING, done / len(premises))
+
+
+@inline
+def _common(level: Words, place: Any, chosen: Words, length: int) -> Any:
+    word = level[place, chosen[0]]
+    for item in range(1, length):
+        word &= level[place, chosen[np.uint64(item)]]
+    return word
+
+
+@kernel
+def _meet(
+    top: Words,
+    middle: Words,
+    words: Words,
+    premises: Premises,
+    rule: int,
+    chosen: Words,
+    hits: Words,
+) -> tuple[int, int]:
+    """Put the words of a rule's rows in `hits`. Returns their number, and the words visited."""
+    length = 0
+    for item in range(premises.shape[1]):
+        chosen[length] = premises[rule, item]
+        length += premises[rule, item] >= 0
+    if length == 0:
+        chosen[0] = words.shape[1] - 1
+    count, visited = 0, len(top)
+    for high in range(len(top)):
+        regions = _common(top, high, chosen, length)
+        while regions:
+            region = np.uint64(64 * high + lowest_bit(regions))
+            regions &= regions - _ONE
+            places = _common(middle, region, chosen, length)
+            visited += 1
+            while places:
+                place = np.uint64(64) * region + np.uint64(lowest_bit(places))
+                places &= places - _ONE
+                word = _common(words, place, chosen, length)
+                hits[count, 0] = place
+                hits[count, 1] = word
+                count += word != 0
+                visited += 1
+    return count, visited
+
+
+@kernel
+def _weigh(
+    top: Words,
+    middle: Words,
+    words: Words,
+    premises: Premises,
+    rule: int,
+    chosen: Words,
+    hits: Words,
+    sums: NDArray[np.float64],
+    totals: NDArray[np.float64],
+) -> int:
+    spent = 0
+    while rule < len(premises) and spent < _SLICE:
+        count, visited = _meet(top, middle, words, premises, rule, chosen, hits)
+        first, second = 0.0, 0.0
+        for hit in range(count):
+            base, word = 64 * np.int64(hits[hit, 0]), hits[hit, 1]
+            while word:  # one run of neighbouring rows at a time
+                filled = word | (word - _ONE)
+                low, high = (
+                    np.uint64(base + lowest_bit(word)),
+                    np.uint64(base + lowest_bit(~filled)),
+                )
+                first += sums[high, 0] - sums[low, 0]
+                second += sums[high, 1] - sums[low, 1]
+                word = filled & (filled + _ONE)
+        totals[rule, 0], totals[rule, 1] = first, second
+        spent += visited
+        rule += 1
+    return rule
+
+
+@kernel
+def _list(
+    top: Words,
+    middle: Words,
+    words: Words,
+    premises: Premises,
+    rule: int,
+    chosen: Words,
+    hits: Words,
+    found: NDArray[np.int32],
+    size: int,
+) -> tuple[int, int]:
+    spent, filled = 0, 0
+    while rule < len(premises) and spent < _SLICE and filled + size <= found.shape[1]:
+        count, visited = _meet(top, middle, words, premises, rule, chosen, hits)
+        for hit in range(count):
+            base, word = 64 * np.int64(hits[hit, 0]), hits[hit, 1]
+            while word:
+                found[0, filled] = rule
+                found[1, filled] = base + lowest_bit(word)
+                word &= word - _ONE
+                filled += 1
+        spent += visited
+        rule += 1
+    return rule, filled
+
+
+@kernel
+def _tally(
+    top: Words,
+    middle: Words,
+    words: Words,
+    premises: Premises,
+    rule: int,
+    chosen: Words,
+    hits: Words,
+    slots: NDArray[np.intp],
+    amounts: NDArray[np.float64],
+    totals: NDArray[np.float64],
+) -> int:
+    spent = 0
+    while rule < len(premises) and spent < _SLICE:
+        count, visited = _meet(top, middle, words, premises, rule, chosen, hits)
+        slot, amount = np.uint64(slots[rule]), amounts[rule]
+        for hit in range(count):
+            base, word = 64 * np.int64(hits[hit, 0]), hits[hit, 1]
+            while word:
+                totals[slot, np.uint64(base + lowest_bit(word))] += amount
+                word &= word - _ONE
+        spent += visited
+        rule += 1
+    return rule
