@@ -4,10 +4,10 @@ Columns of one kind are coded together, so that a small table costs a few calls 
 for each column.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from decimal import Decimal
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ MISSING = -1
 MISSING_TEXTS = ("", "?")
 BATCH_CELLS = 1 << 18  # the most cells that are coded together, unless they are one column
 
+_FLAGS = {bool, np.bool_}
 _TILE = 256  # rows visited a column at a time, which suits either order of an array in memory
 
 
@@ -76,17 +77,18 @@ def code_entries(entries: NDArray[Any], vocabulary: Sequence[Any], ordered: bool
     The vocabulary may repeat itself. If it is `ordered`, its order is that of the values.
     """
     # True equals 1, but another column's 1 must not come back as True.
-    keys = [(type(word) is bool, word) for word in map(_plain, vocabulary)]
+    flags = not _FLAGS.isdisjoint(map(type, vocabulary))
+    keys = [(type(word) in _FLAGS, word) for word in vocabulary] if flags else vocabulary
     try:
-        distinct = [key for key in dict.fromkeys(keys) if key[1] is not None]
+        words = {key: _plain(key[1] if flags else key) for key in dict.fromkeys(keys)}
     except TypeError as error:
         raise ReductaError(Message("table.nested_cell")) from error
-    if not ordered or all(isinstance(word, Real) for _, word in distinct):
-        distinct.sort(key=lambda key: _rank(key[1]))
-    ranks = {key: rank for rank, key in enumerate(distinct)}
-    lookup = np.array([*(ranks.get(key, MISSING) for key in keys), MISSING], np.int32)
-    words = np.fromiter((word for _, word in distinct), object, len(distinct))
-    return _code_ranks(lookup.take(entries), words)
+    known = [key for key, word in words.items() if word is not None]
+    if not ordered or all(isinstance(words[key], Real) for key in known):
+        known.sort(key=lambda key: _rank(words[key]))
+    ranks = dict.fromkeys(words, MISSING) | {key: rank for rank, key in enumerate(known)}
+    lookup = np.fromiter(chain(map(ranks.__getitem__, keys), [MISSING]), np.int32, len(keys) + 1)
+    return _code_ranks(lookup.take(entries), np.fromiter(map(words.get, known), object, len(known)))
 
 
 def _plain(cell: Any) -> Any:
@@ -95,8 +97,6 @@ def _plain(cell: Any) -> Any:
         cell = cell.item()
     if isinstance(cell, str):
         return None if cell in MISSING_TEXTS else cell
-    if not isinstance(cell, Hashable):
-        return cell
     try:
         return cell if cell == cell else None
     except TypeError:  # pandas.NA is neither equal nor unequal to itself.

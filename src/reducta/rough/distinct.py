@@ -16,7 +16,7 @@ Index = NDArray[np.int32]
 SLICE = 1 << 23  # words of rows between two chances to hear Ctrl-C
 _BATCH = 128
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_COMPARING = Message("table.comparing")
+COMPARING = Message("table.comparing")
 
 
 def merge_rows(
@@ -71,7 +71,7 @@ def slices(rows: int, width: int) -> Iterator[tuple[int, int]]:
     step = SLICE // (width + 3) + 1
     for start in range(0, rows, step):
         if start:
-            work.report(_COMPARING, start / rows)
+            work.report(COMPARING, start / rows)
         yield start, min(rows, start + step)
 
 

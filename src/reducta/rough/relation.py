@@ -19,6 +19,7 @@ Flags = NDArray[np.bool_]  # one for each attribute, or one for each row
 Amounts = NDArray[np.float64]
 
 SAMPLE = 64  # pairs of rows asked for at a time: one bit each of a word
+ROUNDING = 1e-12  # by which a share of weights may miss its mark
 
 _TILE = 512
 
@@ -99,17 +100,23 @@ class Relation:
         """For each row, whether all rows that cannot be told from it have its label."""
         return unmixed(*self.partition(subset), labels)
 
-    def weigh(
-        self, subset: Flags, labels: NDArray[Any], weights: NDArray[Any]
-    ) -> tuple[Amounts, Amounts]:
-        """For each row, the weight of those alike that have its label, and of all those alike."""
+    def weigh(self, subset: Flags, weights: NDArray[Any]) -> Amounts:
+        """For each row, the weight of the rows that cannot be told from it."""
         blocks, _ = self.partition(subset)
-        parts, _ = refine(blocks, labels)
-        return np.bincount(parts, weights).take(parts), np.bincount(blocks, weights).take(blocks)
+        return np.bincount(blocks, weights).astype(np.float64, copy=False).take(blocks)
 
     def positive(self, subset: Flags) -> Flags:
         """The positive region."""
         return self.region if subset.all() else self.pure(subset, self.decisions)
+
+    def keeps(self, subset: Flags) -> bool:
+        """Whether the subset has the positive region of all attributes."""
+        return not len(self.conflicts(subset))
+
+    def differences(self, subset: Flags) -> Flags:
+        """For each of the subset's `conflicts`, a column: the attributes that would settle it."""
+        cells = self.columns.take(self.conflicts(subset).T, axis=1)
+        return self.differ(cells[:, 0], cells[:, 1])
 
     def conflicts(self, subset: Flags) -> Index:
         """Some pairs of rows that a reduct must tell apart and the subset does not, if any."""

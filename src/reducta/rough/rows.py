@@ -36,6 +36,7 @@ class DistinctRows:
     codes: Codes  # [distinct rows, attributes] of positions in `values`; -1 is missing
     decisions: Index  # positions in `classes`; without a decision, each row has its own number
     weights: NDArray[Any]  # int64, or float64 if the given weights were floats
+    row_weights: NDArray[Any] | None  # those of the original rows, if any were given
     row_map: Index  # the distinct row of each original row; -1 for a row of weight 0
 
     def __init__(
@@ -103,6 +104,7 @@ class DistinctRows:
         self.classes = () if outcome is None else _as_tuple(outcome.values[0])
         columns, labels = coded.codes, None if outcome is None else outcome.codes[0]
         amounts = None if weights is None else _checked_weights(weights, columns.shape[1])
+        self.row_weights = amounts
         if labels is not None:
             _require_decided(labels, amounts)
         if amounts is None or amounts.all():
@@ -157,6 +159,11 @@ class DistinctRows:
             flags[self._positions[name]] = True
         return flags
 
+    def require_decision(self) -> None:
+        """Refuse a table that has no decision."""
+        if not self.has_decision:
+            raise ReductaError(Message("table.needs_decision"), "decision")
+
     def original_rows(self, flags: Flags) -> NDArray[np.intp]:
         """The positions, ascending, of the original rows behind some flagged distinct rows."""
         return np.flatnonzero(np.append(flags, False).take(self.row_map))
@@ -210,10 +217,14 @@ def _find_column(wanted: Hashable, names: Sequence[Hashable]) -> int:
     raise _no_column(wanted, names, "decision")
 
 
+def abridged(names: Sequence[object]) -> list[str]:
+    """The first names, for a message."""
+    return [*map(str, names[:_SHOWN_ATTRIBUTES])] + ["…"] * (len(names) > _SHOWN_ATTRIBUTES)
+
+
 def _no_column(name: object, names: Sequence[Hashable], setting: str) -> ReductaError:
-    choices = [str(choice) for choice in names]
-    shown = choices[:_SHOWN_ATTRIBUTES] + ["…"] * (len(choices) > _SHOWN_ATTRIBUTES)
-    return ReductaError(Message("table.no_column", name=str(name), choices=shown), setting, choices)
+    message = Message("table.no_column", name=str(name), choices=abridged(names))
+    return ReductaError(message, setting, [str(choice) for choice in names])
 
 
 def _split_off(coded: Coded, position: int) -> tuple[Coded, Coded]:
@@ -250,7 +261,7 @@ def _checked(columns: NDArray[Any], sizes: list[int], lowest: int, setting: str)
 
 
 def _checked_weights(weights: ArrayLike, rows: int) -> NDArray[Any]:
-    amounts = np.asarray(weights)
+    amounts = np.array(weights)
     _require_rows(amounts, rows, "weights")
     if amounts.dtype.kind not in "biuf" or not (np.isfinite(amounts) & (amounts >= 0)).all():
         raise ReductaError(Message("table.bad_weights"), "weights")

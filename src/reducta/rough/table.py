@@ -1,14 +1,185 @@
 """The decision table, and the questions that rough sets ask of it."""
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Hashable, Iterator
+from itertools import compress
+from math import inf
+from numbers import Real
+from typing import Any, overload
 
+from reducta import work
+from reducta.errors import ReductaError
+from reducta.messages import Message
+from reducta.rough import approximations, reducts
+from reducta.rough.approximations import Approximation, Positions
+from reducta.rough.attributes import AttributeSet, Reduct, ShortestReduct
+from reducta.rough.covering import find_reduct
+from reducta.rough.distinct import COMPARING
+from reducta.rough.relation import Flags
 from reducta.rough.rows import DistinctRows, Names
+
+MATRIX_LIMIT = 1_000_000
+REDUCT_LIMIT = 1_000_000
+TIME_LIMIT = 60.0
 
 
 class DecisionTable(DistinctRows):
-    """Rows described by attributes, with or without a decision."""
+    """Rows described by attributes, with or without a decision (Pawlak, "Rough sets", 1982).
 
-    def positive_region(self, attributes: Names = None) -> NDArray[np.intp]:
-        """The rows whose decision the attributes settle."""
-        return self.original_rows(self.relation.positive(self.subset(attributes)))
+    `data` is a frame, a 2-D array, a list of rows or a mapping of columns. `decision` is a
+    column's name or index, or a label for each row. `missing` makes a missing value a "value" of
+    its own, or lets it match "any".
+
+    Methods take `attributes` by name, and all by default. They give rows as ascending positions
+    in `data`. A `target` is a decision class, a list of positions or a flag for each row. A
+    `precision` below 1 lets that share of the rows alike decide (Ziarko, "Variable precision
+    rough set model", 1993).
+
+    >>> table = DecisionTable(
+    ...     {"sky": ["sun", "sun", "rain"], "wind": [0, 1, 0], "day": [1, 2, 2], "go": [1, 0, 0]},
+    ...     decision="go",
+    ... )
+    >>> table.positive_region(["sky"]).tolist()
+    [2]
+    >>> sorted(table.reducts(), key=len)
+    [Reduct(['day']), Reduct(['sky', 'wind'])]
+    """
+
+    def indiscernibility_classes(self, attributes: Names = None) -> list[Positions]:
+        """The groups of rows that the attributes cannot tell apart, in first-seen order.
+
+        Where a missing value matches anything, each is the rows alike to one, and they overlap.
+        """
+        return approximations.classes(self, self.subset(attributes))
+
+    def lower_approximation(
+        self, target: Any, attributes: Names = None, *, precision: float = 1.0
+    ) -> Positions:
+        """The rows that are surely in the target: all rows alike are."""
+        return self.original_rows(self._approximate(target, attributes, precision).lower)
+
+    def upper_approximation(
+        self, target: Any, attributes: Names = None, *, precision: float = 1.0
+    ) -> Positions:
+        """The rows that are possibly in the target: some row alike is."""
+        return self.original_rows(self._approximate(target, attributes, precision).upper)
+
+    def boundary(
+        self, target: Any = None, attributes: Names = None, *, precision: float = 1.0
+    ) -> Positions:
+        """The rows in doubt: for a target or, without one, for the decision."""
+        if target is None:
+            return self.original_rows(~self._settled(attributes, precision))
+        return self.original_rows(self._approximate(target, attributes, precision).boundary)
+
+    def positive_region(self, attributes: Names = None, *, precision: float = 1.0) -> Positions:
+        """The rows whose decision the attributes settle.
+
+        Without a decision: the rows that they tell from the others as well as all attributes do.
+        """
+        return self.original_rows(self._settled(attributes, precision))
+
+    def dependency(self, attributes: Names = None, *, precision: float = 1.0) -> float:
+        """The positive region's share of the table's weight. It is 1 for a table of no rows."""
+        return self._share(self._settled(attributes, precision))
+
+    @overload
+    def significance(self, *, attributes: Names = None) -> dict[Hashable, float]: ...
+    @overload
+    def significance(self, attribute: Hashable, attributes: Names = None) -> float: ...
+    def significance(
+        self, attribute: Hashable = None, attributes: Names = None
+    ) -> float | dict[Hashable, float]:
+        """The dependency that `attributes` have with one attribute and lack without it.
+
+        If no attribute is named, that of each of `attributes`, by name.
+        """
+        subset = self.subset(attributes)
+        asked = subset if attribute is None else self.subset([attribute])
+        subset = subset | asked
+        whole, losses = self.relation.positive(subset), {}
+        for position in asked.nonzero()[0]:
+            work.report(COMPARING, position / len(asked))
+            lost = whole & ~self.relation.positive(reducts.without(subset, position))
+            losses[self.attributes[position]] = self._share(lost) if lost.any() else 0.0
+        return losses if attribute is None else losses[attribute]
+
+    def discriminant_index(
+        self, target: Any, attributes: Names = None, *, weighted: bool = False
+    ) -> float:
+        """The share of distinct rows, or of their weight, outside the target's boundary.
+
+        Wong, Ziarko and Ye, "Comparison of rough-set and statistical methods in inductive
+        learning" (1986).
+        """
+        clear = ~self._approximate(target, attributes, 1.0).boundary
+        return self._share(clear) if weighted or not len(clear) else float(clear.mean())
+
+    def discernibility_matrix(
+        self, *, limit: int = MATRIX_LIMIT
+    ) -> dict[tuple[int, int], AttributeSet]:
+        """For each pair of rows `i < j` that a reduct must tell apart, the attributes that do.
+
+        `limit` counts pairs of rows, and counts them again for every 32 attributes.
+        """
+        return approximations.discernibility(self, limit)
+
+    def core(self) -> AttributeSet:
+        """The attributes that are in every reduct."""
+        return AttributeSet(self._named(reducts.find_core(self.relation)))
+
+    def reduct(self, epsilon: float = 0.0) -> Reduct:
+        """One reduct: always minimal, and short, though not always the shortest.
+
+        An approximate reduct may lose the share `epsilon` of the positive region's weight.
+        """
+        _require_epsilon(epsilon)
+        if not epsilon:
+            return Reduct(self._named(find_reduct(self.relation)))
+        return Reduct(self._named(reducts.approximate_reduct(self.relation, self.weights, epsilon)))
+
+    def reducts(self, limit: int | None = REDUCT_LIMIT) -> Iterator[Reduct]:
+        """Every reduct, each found when it is asked for. Going past `limit` is a `LimitError`."""
+        return (Reduct(self._named(flags)) for flags in reducts.all_reducts(self.relation, limit))
+
+    def shortest_reduct(self, time_limit: float | None = TIME_LIMIT) -> ShortestReduct:
+        """The shortest reduct found within some seconds. It is `proven` if the search ended."""
+        seconds = inf if time_limit is None else time_limit
+        _require("time_limit", seconds, "[0, ∞)", isinstance(seconds, Real) and seconds >= 0)
+        flags, proven = reducts.find_shortest(self.relation, seconds)
+        return ShortestReduct(self._named(flags), proven)
+
+    def is_reduct(self, attributes: Names, epsilon: float = 0.0) -> bool:
+        """Whether the attributes keep the positive region, and none of them can be spared."""
+        _require_epsilon(epsilon)
+        keeps = reducts.keeping(self.relation, self.weights, epsilon)
+        return reducts.is_minimal(keeps, self.subset(attributes))
+
+    def _approximate(self, target: Any, attributes: Names, precision: float) -> Approximation:
+        _require_precision(precision)
+        return approximations.approximate(self, target, self.subset(attributes), precision)
+
+    def _settled(self, attributes: Names, precision: float) -> Flags:
+        _require_precision(precision)
+        return approximations.settled(self, self.subset(attributes), precision)
+
+    def _share(self, rows: Flags) -> float:
+        return float(self.weights[rows].sum() / self.weights.sum()) if len(rows) else 1.0
+
+    def _named(self, subset: Flags) -> Iterator[Hashable]:
+        return compress(self.attributes, subset.tolist())
+
+
+def _require_epsilon(epsilon: float) -> None:
+    _require("epsilon", epsilon, "[0, 1)", isinstance(epsilon, Real) and 0 <= epsilon < 1)
+
+
+def _require_precision(precision: float) -> None:
+    _require(
+        "precision", precision, "(0.5, 1]", isinstance(precision, Real) and 0.5 < precision <= 1
+    )
+
+
+def _require(setting: str, value: object, interval: str, within: bool) -> None:
+    if not within:
+        message = Message("table.out_of_range", setting=setting, range=interval, value=repr(value))
+        raise ReductaError(message, setting)

@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reducta import work
-from reducta.jit import kernel
-from reducta.messages import Message
+from reducta.jit import inline, kernel
 from reducta.rough.coding import MISSING, Codes
-from reducta.rough.distinct import Index
-from reducta.rough.relation import SAMPLE, Amounts, Flags, Packed, Relation, refine
+from reducta.rough.distinct import COMPARING, Index
+from reducta.rough.relation import SAMPLE, Amounts, Flags, Relation, refine
 
 _STEPS = 5_000_000  # cells compared between two chances to hear Ctrl-C
 _FEW = 8  # rows that are quicker compared than searched
@@ -26,14 +25,12 @@ class Tolerance(Relation):
     """Which distinct rows a subset of attributes cannot tell apart. Missing matches anything."""
 
     def __init__(self, equality: Relation, decided: bool) -> None:
-        self.columns: Codes = equality.columns
-        self.packed: Packed = equality.packed
-        self.decisions = equality.decisions
-        self.width = equality.width
+        super().__init__(equality.columns, equality.packed, equality.decisions, equality.region)
         everything = np.ones(self.width, np.bool_)
         # Without a decision, a row keeps its place while the rows alike grow no more.
         self._sizes = None if decided else self._count_alike(everything)
-        self.region = self.pure(everything, self.decisions) if decided else equality.region
+        if decided:
+            self.region = self.pure(everything, self.decisions)
 
     @staticmethod
     def differ(one: Codes, other: Codes) -> Flags:
@@ -41,14 +38,10 @@ class Tolerance(Relation):
         return differ
 
     def pure(self, subset: Flags, labels: NDArray[Any]) -> Flags:
-        agreeing, total = self._walk(subset, labels, np.ones(len(labels)), exact=False)
-        pure: Flags = agreeing == total
-        return pure
+        return ~np.isnan(self._walk(subset, labels, np.ones(len(labels))))
 
-    def weigh(
-        self, subset: Flags, labels: NDArray[Any], weights: NDArray[Any]
-    ) -> tuple[Amounts, Amounts]:
-        return self._walk(subset, labels, weights, exact=True)
+    def weigh(self, subset: Flags, weights: NDArray[Any]) -> Amounts:
+        return self._walk(subset, np.zeros(len(weights), np.int32), weights)
 
     def positive(self, subset: Flags) -> Flags:
         if self._sizes is None:
@@ -70,13 +63,10 @@ class Tolerance(Relation):
         return np.concatenate(pairs, dtype=np.int32)
 
     def _count_alike(self, subset: Flags) -> Amounts:
-        ones = np.ones(len(self.decisions))
-        return self.weigh(subset, ones, ones)[1]
+        return self.weigh(subset, np.ones(len(self.decisions)))
 
-    def _walk(
-        self, subset: Flags, labels: NDArray[Any], weights: NDArray[Any], exact: bool
-    ) -> tuple[Amounts, Amounts]:
-        """As `weigh`; unless `exact`, a row stops at the first other label that it meets."""
+    def _walk(self, subset: Flags, labels: NDArray[Any], weights: NDArray[Any]) -> Amounts:
+        """For each row, the weight of the rows alike, or NaN if one of them has another label."""
         parts, firsts = refine(self.partition(subset)[0], labels)
         columns = self.columns[subset].take(firsts, axis=1)
         # Columns with few gaps come first, where they cut the most branches.
@@ -85,12 +75,11 @@ class Tolerance(Relation):
         rows = np.ascontiguousarray(columns.T[order])
         sorted_labels = labels[firsts[order]].astype(np.int32)
         sorted_weights = np.bincount(parts, weights).astype(np.float64)[order]
-        sums, done = np.zeros((2, len(rows))), 0
+        sums, done = np.zeros(len(rows)), 0
         while done < len(rows):
-            work.report(Message("table.comparing"), done / len(rows))
-            done = _sum_alike(rows, sorted_labels, sorted_weights, exact, done, sums)
-        agreeing, total = sums[:, np.argsort(order).take(parts)]
-        return agreeing, total
+            work.report(COMPARING, done / len(rows))
+            done = _sum_alike(rows, sorted_labels, sorted_weights, done, sums)
+        return sums.take(np.argsort(order).take(parts))
 
 
 @kernel
@@ -105,10 +94,24 @@ def _reach(rows: Codes, depth: int, low: int, high: int, code: int) -> int:
     return low
 
 
+@inline
+def _sum_range(
+    rows: Codes, labels: Index, weights: Amounts, row: int, low: int, high: int, depth: int
+) -> float:
+    """The sum over a range of rows that are known to match `row` up to `depth`."""
+    total = 0.0
+    for other in range(low, high):
+        alike = True
+        for column in range(depth, rows.shape[1]):
+            mine, theirs = rows[row, column], rows[other, column]
+            alike &= (mine == theirs) | (mine == MISSING) | (theirs == MISSING)
+        if alike:
+            total += weights[other] if labels[other] == labels[row] else np.nan
+    return total
+
+
 @kernel
-def _sum_alike(
-    rows: Codes, labels: Index, weights: Amounts, exact: bool, row: int, sums: Amounts
-) -> int:
+def _sum_alike(rows: Codes, labels: Index, weights: Amounts, row: int, sums: Amounts) -> int:
     """Fill in `sums` for a slice of rows from `row` on, and return the next row."""
     width = rows.shape[1]
     stack = np.empty((width + 2, 3), np.int64)  # ranges of rows alike up to a depth
@@ -116,19 +119,12 @@ def _sum_alike(
     while row < len(rows) and steps < _STEPS:
         stack[0, 0], stack[0, 1], stack[0, 2] = 0, len(rows), 0
         top = 1
-        while top and (exact or sums[0, row] == sums[1, row]):
+        while top and sums[row] >= 0:
             top -= 1
             low, high, depth = stack[top, 0], stack[top, 1], stack[top, 2]
             steps += _FEW
             if depth == width or high - low <= _FEW:
-                for other in range(low, high):
-                    alike = True
-                    for column in range(depth, width):
-                        mine, theirs = rows[row, column], rows[other, column]
-                        alike &= (mine == theirs) | (mine == MISSING) | (theirs == MISSING)
-                    if alike:
-                        sums[0, row] += weights[other] if labels[other] == labels[row] else 0.0
-                        sums[1, row] += weights[other]
+                sums[row] += _sum_range(rows, labels, weights, row, low, high, depth)
                 steps += (high - low) * (1 + (width - depth) // 8)
                 continue
             # Take the range's first run of one code. It and the rest are each worth a visit

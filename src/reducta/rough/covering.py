@@ -1,0 +1,110 @@
+"""One reduct, as a greedy cover of sampled difference sets.
+
+A reduct is a minimal set that meets every difference set (Skowron and Rauszer, "The
+discernibility matrices and functions in information systems", 1992). Few of those sets matter,
+so they are sampled from the conflicts that each guess leaves. A set of attributes with no
+conflict, each member of which alone meets some sampled set, is a reduct of the whole table.
+"""
+
+import numpy as np
+
+from reducta import work
+from reducta.bits import Words, popcount
+from reducta.jit import kernel
+from reducta.messages import Message
+from reducta.rough.relation import SAMPLE, Flags, Relation
+
+SEARCHING = Message("table.searching")
+
+# Covering afresh gives shorter reducts, but only adding to the cover is sure to end soon.
+_FRESH_ROUNDS = 12
+
+
+class _Sample:
+    """Difference sets as [rounds, attributes] of words, with one bit for each set."""
+
+    def __init__(self, relation: Relation) -> None:
+        self.relation = relation
+        self.words = np.empty((0, relation.width), np.uint64)
+
+    def accepts(self, subset: Flags) -> bool:
+        """Whether the subset leaves no conflict. Those that it leaves join the sample."""
+        work.report(SEARCHING)
+        found = self.relation.differences(subset)
+        if not found.size:
+            return True
+        if found.shape[1] < SAMPLE:
+            found = found.take(np.arange(SAMPLE), axis=1, mode="wrap")
+        self.words = np.concatenate((self.words, np.packbits(found).view(np.uint64)[None]))
+        return False
+
+
+def find_reduct(relation: Relation) -> Flags:
+    """A reduct, short but not always the shortest."""
+    sample, subset = _Sample(relation), np.zeros(relation.width, np.bool_)
+    while not sample.accepts(subset):
+        fresh = len(sample.words) <= _FRESH_ROUNDS
+        if fresh:
+            subset.fill(False)
+        _extend(sample.words, subset)
+        if fresh:
+            _thin(sample.words, subset, relation.width)
+    step = relation.width
+    while dropped := _thin(sample.words, trial := subset.copy(), step):
+        if sample.accepts(trial):
+            subset, step = trial, 2 * dropped
+        else:
+            step = (dropped + 1) // 2
+    return subset
+
+
+@kernel
+def _extend(words: Words, subset: Flags) -> None:
+    """Add the attribute that meets the most unmet sets, until none is unmet."""
+    rounds, width = words.shape
+    unmet = np.empty(rounds, np.uint64)
+    for batch in range(rounds):
+        unmet[batch] = ~np.uint64(0)
+        for attribute in range(width):
+            if subset[attribute]:
+                unmet[batch] &= ~words[batch, attribute]
+    while True:
+        best, most = 0, 0
+        for attribute in range(width):
+            met = 0
+            for batch in range(rounds):
+                met += popcount(words[batch, attribute] & unmet[batch])
+            if met > most:
+                best, most = attribute, met
+        if not most:
+            return
+        subset[best] = True
+        for batch in range(rounds):
+            unmet[batch] &= ~words[batch, best]
+
+
+@kernel
+def _thin(words: Words, subset: Flags, limit: int) -> int:
+    """Drop up to `limit` attributes that no set needs, the least useful first, and count them."""
+    rounds, width = words.shape
+    twice = np.empty(rounds, np.uint64)
+    for dropped in range(limit):
+        for batch in range(rounds):
+            once = twice[batch] = np.uint64(0)
+            for attribute in range(width):
+                if subset[attribute]:
+                    twice[batch] |= once & words[batch, attribute]
+                    once |= words[batch, attribute]
+        worst, least = -1, SAMPLE * rounds
+        for attribute in range(width):
+            if subset[attribute]:
+                met, alone = 0, np.uint64(0)
+                for batch in range(rounds):
+                    met += popcount(words[batch, attribute])
+                    alone |= words[batch, attribute] & ~twice[batch]
+                if not alone and met <= least:
+                    worst, least = attribute, met
+        if worst < 0:
+            return dropped
+        subset[worst] = False
+    return limit
