@@ -1,6 +1,6 @@
 """Packed bit sets: member `i` is bit `i % 64` of word `i // 64`, and spare bits are zero."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Words = NDArray[np.uint64]
+
+_UNROLLED = 4
 
 
 def word_count(size: int) -> int:
@@ -34,6 +36,11 @@ def unpack(words: Words, size: int) -> NDArray[np.bool_]:
     return np.unpackbits(octets, axis=-1, count=size, bitorder="little").view(np.bool_)
 
 
+def full(size: int) -> Words:
+    """The set of all `size` members."""
+    return pack(np.ones(size, np.bool_))
+
+
 def members(words: Words) -> NDArray[np.intp]:
     """The members of one set, ascending."""
     return np.flatnonzero(unpack(words, 64 * len(words)))
@@ -56,6 +63,41 @@ def _lowest_bit(_typing: Any, _word: Any) -> Any:
     return types.int64(types.uint64), emit
 
 
-# For kernels only. `lowest_bit(0)` is 64.
+def _highest_bit(_typing: Any, _word: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        zeros = builder.ctlz(args[0], context.get_constant(types.boolean, False))
+        return builder.sub(context.get_constant(types.int64, 63), zeros)
+
+    return types.int64(types.uint64), emit
+
+
+def _pointer(_typing: Any, source: Any, _start: Any) -> Any:
+    is_array = isinstance(source, types.Array)
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        data = context.make_array(source)(context, builder, args[0]).data if is_array else args[0]
+        return builder.gep(data, [args[1]])
+
+    if is_array and source.layout != "C":
+        return None
+    return types.CPointer(source.dtype)(source, types.intp), emit
+
+
+def loop_over(sets: Words) -> Sized:
+    """Something whose length is the number of words in these sets.
+
+    For a few words it is a tuple, whose length a kernel knows as it compiles, so its loops unroll.
+    """
+    words = sets.shape[-1]
+    return (0,) * words if words <= _UNROLLED else np.empty(words)
+
+
+# For kernels only. `lowest_bit(0)` is 64, and `highest_bit(0)` is -1.
 popcount: Callable[[Any], int] = intrinsic(_popcount)
 lowest_bit: Callable[[Any], int] = intrinsic(_lowest_bit)
+highest_bit: Callable[[Any], int] = intrinsic(_highest_bit)
+
+# `pointer(source, start)` indexes like `source.ravel()[start:]`, for a contiguous argument of the
+# kernel or another pointer. It counts no references and wraps no negative index, so it is faster.
+Pointer = Any
+pointer: Callable[[Any, int], Pointer] = intrinsic(_pointer)

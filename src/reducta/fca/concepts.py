@@ -1,0 +1,218 @@
+"""The concepts of a context: counted, listed, streamed, or only the largest."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain
+from numbers import Integral
+from typing import TYPE_CHECKING, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reducta import bits, work
+from reducta.bits import Words
+from reducta.display.table import html_table
+from reducta.errors import LimitError, ReductaError
+from reducta.fca import names, subtrees
+from reducta.fca.search import Search, arrange, is_wide
+from reducta.fca.subtrees import Found, Subtree
+from reducta.messages import Message
+
+if TYPE_CHECKING:
+    from reducta.fca.context import Context
+
+COUNT_LIMIT = 200_000_000
+LIST_LIMIT = 10_000_000
+LIST_BYTES = 800_000_000  # lowers the limit on a list whose intents are long
+
+_SHOWN_CONCEPTS, _SHOWN_NAMES = 20, 8
+
+
+class Concept:
+    """Some objects, and the attributes that they share and no other object has in full."""
+
+    __slots__ = ("context", "packed_intent", "support")
+
+    def __init__(self, context: Context, packed_intent: Words, support: int) -> None:
+        self.context = context
+        self.packed_intent = packed_intent
+        self.support = support
+
+    @property
+    def packed_extent(self) -> Words:
+        """The extent as bits, worked out from the intent."""
+        return self.context.having(bits.members(self.packed_intent))
+
+    @property
+    def extent(self) -> tuple[Hashable, ...]:
+        """The objects, of which there are `support`."""
+        return names.pick(self.context.objects, bits.members(self.packed_extent))
+
+    @property
+    def intent(self) -> tuple[Hashable, ...]:
+        """The attributes."""
+        return names.pick(self.context.attributes, bits.members(self.packed_intent))
+
+    def __le__(self, other: Concept) -> bool:
+        return not (other.packed_intent & ~self.packed_intent).any()
+
+    def __lt__(self, other: Concept) -> bool:
+        return self.support < other.support and self <= other
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Concept)
+            and np.array_equal(self.packed_intent, other.packed_intent)
+            and (self.context is other.context or self.context == other.context)
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.packed_intent.tobytes())
+
+    def __repr__(self) -> str:
+        return f"Concept({{{_brief(self.extent)}}}, {{{_brief(self.intent)}}})"
+
+
+class Concepts(Sequence[Concept]):
+    """Concepts in arrays: a row of `intents`, packed as the context's rows, and its support."""
+
+    def __init__(self, context: Context, intents: Words, supports: NDArray[np.int64]) -> None:
+        self.context = context
+        self.intents = intents
+        self.supports = supports
+
+    def __len__(self) -> int:
+        return len(self.supports)
+
+    @overload
+    def __getitem__(self, at: int | np.integer) -> Concept: ...
+    @overload
+    def __getitem__(self, at: slice | Sequence[int] | NDArray[np.generic]) -> Concepts: ...
+    def __getitem__(
+        self, at: int | np.integer | slice | Sequence[int] | NDArray[np.generic]
+    ) -> Concept | Concepts:
+        if isinstance(at, int | np.integer):
+            return Concept(self.context, self.intents[at], int(self.supports[at]))
+        return Concepts(self.context, np.ascontiguousarray(self.intents[at]), self.supports[at])
+
+    def __iter__(self) -> Iterator[Concept]:
+        for intent, support in zip(self.intents, self.supports, strict=True):
+            # A copy, so that a concept that is kept does not keep all the others alive.
+            yield Concept(self.context, intent.copy(), int(support))
+
+    def largest(self, k: int) -> Concepts:
+        """The `k` with the most objects, the largest first. Ties keep their order."""
+        require_count("k", k)
+        return self[np.argsort(-self.supports, kind="stable")[:k]]
+
+    def __repr__(self) -> str:
+        return f"<Concepts: {len(self):,} of {self.context!r}>"
+
+    def _repr_html_(self) -> str:
+        shown = self[:_SHOWN_CONCEPTS]
+        rows = ([c.support, _brief(c.extent), _brief(c.intent)] for c in shown)
+        return html_table(["support", "extent", "intent"], rows, len(self))
+
+
+def count_concepts(context: Context, min_support: int = 0, limit: int | None = None) -> int:
+    """How many concepts have at least `min_support` objects. Past `limit` is an error."""
+    search = _arrange(context, min_support)
+    counting = search._replace(job=replace(search.job, decode=None))
+    limit = COUNT_LIMIT if limit is None else limit
+    return sum(found.number for _, found in _explore(counting, limit))
+
+
+def list_concepts(context: Context, min_support: int = 0, limit: int | None = None) -> Concepts:
+    """The concepts with at least `min_support` objects, from the top to the bottom.
+
+    The order is the same on any number of workers. Past `limit` concepts is an error.
+    """
+    limit = default_limit(context, LIST_LIMIT) if limit is None else limit
+    parts = dict(_explore(_arrange(context, min_support), limit))
+    return _joined(context, [parts.pop(place) for place in sorted(parts)])
+
+
+def iter_batches(context: Context, min_support: int = 0) -> Iterator[Concepts]:
+    """The concepts of `list_concepts`, in its order, a few megabytes at a time and unlimited."""
+    return _stream(context, _arrange(context, min_support))
+
+
+def iter_concepts(context: Context, min_support: int = 0) -> Iterator[Concept]:
+    """The concepts of `iter_batches`, one by one."""
+    return chain.from_iterable(iter_batches(context, min_support))
+
+
+def largest_concepts(context: Context, k: int) -> Concepts:
+    """The `k` concepts with the most objects, the largest first, however many others there are."""
+    require_count("k", k)
+    search = arrange(context, 0, dual=False)
+    best = _joined(context, [search.top, search.bottom]).largest(k)
+
+    def improve(tree: list[Subtree], seconds: float) -> tuple[Found, list[Subtree] | None]:
+        # Only what beats the least of the best is worth finding, so ties cost nothing.
+        needed = int(best.supports[-1]) + 1 if len(best) == k else 1
+        return replace(search.job, min_support=needed)(tree, min(seconds, 0.002 + k * 1e-7))
+
+    for found in work.walk(improve, search.tree) if k else ():
+        work.report(Message("concepts.finding_largest"))
+        best = _joined(context, [Found(len(best), best.intents, best.supports), found]).largest(k)
+    return best
+
+
+def default_limit(context: Context, most: int) -> int:
+    """`most` concepts, or as many as fit in `LIST_BYTES`."""
+    return min(most, LIST_BYTES // (8 * (context.rows.shape[1] + 1)))
+
+
+def require_count(setting: str, value: object) -> None:
+    """Refuse anything but a whole number from 0 up. A share of the objects is a likely slip."""
+    if not isinstance(value, Integral) or int(value) < 0:
+        raise ReductaError(Message("concepts.not_a_count", setting=setting, value=value), setting)
+
+
+def _arrange(context: Context, min_support: int) -> Search:
+    require_count("min_support", min_support)
+    min_support = min(int(min_support), context.shape[0] + 1)
+    return arrange(context, min_support, dual=min_support <= 1 and is_wide(context))
+
+
+def _explore(search: Search, limit: int) -> Iterator[tuple[work.Place, Found]]:
+    require_count("limit", limit)
+    number = search.top.number + search.bottom.number
+    yield (0,), search.top
+    with closing(work.explore(search.job, search.tree, subtrees.split)) as slices:
+        for place, found in slices:
+            number += found.number
+            if number > limit:
+                raise LimitError(Message("concepts.too_many", limit=limit), "min_support")
+            work.report(Message("concepts.finding", count=number))
+            yield (1, *place), found
+    yield (2,), search.bottom
+
+
+def _stream(context: Context, search: Search) -> Iterator[Concepts]:
+    number = 0
+    for found in chain([search.top], work.walk(search.job, search.tree), [search.bottom]):
+        number += found.number
+        work.report(Message("concepts.finding", count=number))
+        if found.number:
+            yield Concepts(context, found.sets, found.supports)
+
+
+def _joined(context: Context, parts: list[Found]) -> Concepts:
+    """Empty `parts` as it goes, so that no concept is held twice."""
+    end = sum(part.number for part in parts)
+    intents, supports = np.empty((end, context.rows.shape[1]), np.uint64), np.empty(end, np.int64)
+    while parts:
+        part = parts.pop()
+        start = end - part.number
+        intents[start:end], supports[start:end], end = part.sets, part.supports, start
+    return Concepts(context, intents, supports)
+
+
+def _brief(members: Sequence[Hashable]) -> str:
+    more = f", … {len(members) - _SHOWN_NAMES:,} more" if len(members) > _SHOWN_NAMES else ""
+    return ", ".join(map(str, members[:_SHOWN_NAMES])) + more

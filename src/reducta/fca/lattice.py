@@ -1,0 +1,243 @@
+"""The concept lattice: the concepts of a context, ordered by their extents."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reducta import bits
+from reducta.bits import Words
+from reducta.errors import ReductaError
+from reducta.fca import drawing, names, packed
+from reducta.fca.concepts import Concept, Concepts, default_limit, list_concepts, require_count
+from reducta.fca.covers import Covers, covers_among, find_covers
+from reducta.fca.lookup import Lookup
+from reducta.fca.stability import Bounds, stability_bounds
+from reducta.messages import Message
+
+if TYPE_CHECKING:
+    from reducta.display.diagram import Diagram
+    from reducta.fca.context import Context
+
+LATTICE_LIMIT = 5_000_000
+COVERS_LIMIT = 50_000_000
+
+_COVERS_A_CONCEPT = 10  # so that a higher limit on concepts raises that on covers
+_LOWER, _UPPER = 0, 1
+
+
+def build_lattice(context: Context, min_support: int = 0, limit: int | None = None) -> Lattice:
+    """The lattice, or its iceberg above `min_support`. Past `limit` concepts is an error."""
+    limit = default_limit(context, LATTICE_LIMIT) if limit is None else limit
+    concepts = list_concepts(context, min_support, limit)
+    return Lattice(concepts, find_covers(concepts, max(COVERS_LIMIT, _COVERS_A_CONCEPT * limit)))
+
+
+class Lattice:
+    """Concepts, and their `covers` as (lower, upper) positions.
+
+    Where a method takes a concept, its position will do. Methods that give one concept answer for
+    the whole context, so in an iceberg the answer may not be `in` the lattice.
+
+    >>> from reducta import Context
+    >>> lattice = Context([[1, 1, 0], [0, 1, 1]], ["duck", "dog"], "abc").lattice()
+    >>> lattice
+    <Lattice: 4 concepts, 4 covers>
+    >>> lattice.join(lattice.object_concept("duck"), lattice.object_concept("dog"))
+    Concept({duck, dog}, {b})
+    """
+
+    def __init__(self, concepts: Concepts, covers: Covers) -> None:
+        self.context = concepts.context
+        self.concepts = concepts
+        self.covers = covers
+
+    def __len__(self) -> int:
+        return len(self.concepts)
+
+    @overload
+    def __getitem__(self, at: int | np.integer) -> Concept: ...
+    @overload
+    def __getitem__(self, at: slice) -> Concepts: ...
+    def __getitem__(self, at: int | np.integer | slice) -> Concept | Concepts:
+        return self.concepts[at]
+
+    def __iter__(self) -> Iterator[Concept]:
+        return iter(self.concepts)
+
+    def __contains__(self, concept: object) -> bool:
+        return isinstance(concept, Concept) and self._find(concept) >= 0
+
+    def index(self, concept: Concept | int) -> int:
+        """A concept's position."""
+        if not isinstance(concept, Concept):
+            return range(len(self))[concept]
+        if (position := self._find(concept)) < 0:
+            raise ReductaError(Message("concepts.not_in_lattice"))
+        return position
+
+    @property
+    def top(self) -> Concept:
+        """The concept of all objects."""
+        return self.meet()
+
+    @property
+    def bottom(self) -> Concept:
+        """The concept of all attributes."""
+        return self.join()
+
+    def meet(self, *concepts: Concept | int) -> Concept:
+        """The greatest concept below all of these."""
+        return self._having(bits.members(np.bitwise_or.reduce(self._intents(concepts))))
+
+    def join(self, *concepts: Concept | int) -> Concept:
+        """The least concept above all of these."""
+        common = np.bitwise_and.reduce(self._intents(concepts))
+        return self._having(bits.members(common & bits.full(self.context.shape[1])))
+
+    def object_concept(self, name: Hashable) -> Concept:
+        """The least concept that has this object."""
+        return self._having(self.context.positions(self.context.intent([name])))
+
+    def attribute_concept(self, name: Hashable) -> Concept:
+        """The greatest concept that has this attribute."""
+        return self._having(self.context.positions([name]))
+
+    def upper_neighbours(self, concept: Concept | int) -> Concepts:
+        """The concepts directly above."""
+        return self.concepts[self._from_lower.of(self.index(concept))]
+
+    def lower_neighbours(self, concept: Concept | int) -> Concepts:
+        """The concepts directly below."""
+        return self.concepts[self._from_upper.of(self.index(concept))]
+
+    def own_attributes(self, concept: Concept | int) -> tuple[Hashable, ...]:
+        """The reduced label: the attributes that no concept above has."""
+        inherited = np.bitwise_or.reduce(self.upper_neighbours(concept).intents)
+        own = self[self.index(concept)].packed_intent & ~inherited
+        return names.pick(self.context.attributes, bits.members(own))
+
+    def own_objects(self, concept: Concept | int) -> tuple[Hashable, ...]:
+        """The reduced label: the objects that no concept below has."""
+        lower = packed.derive(self.lower_neighbours(concept).intents, self.context.columns)
+        own = self[self.index(concept)].packed_extent & ~np.bitwise_or.reduce(lower)
+        return names.pick(self.context.objects, bits.members(own))
+
+    @cached_property
+    def stability_bounds(self) -> Bounds:
+        """`low` and `high` for each concept: equal in a whole lattice of up to 5,000 concepts."""
+        whole = bool((bits.sizes(self.concepts.intents) == self.context.shape[1]).any())
+        return stability_bounds(self.concepts, self.covers, whole=whole)
+
+    @property
+    def stability(self) -> NDArray[np.float64]:
+        """For each concept, the share of its extent's subsets that have its intent, or `low`."""
+        return self.stability_bounds.low
+
+    def iceberg(self, min_support: int) -> Lattice:
+        """The concepts with at least so many objects (Stumme and others, 2002)."""
+        require_count("min_support", min_support)
+        return self._upper_part(np.flatnonzero(self.concepts.supports >= min_support))
+
+    def top_k(self, k: int) -> Lattice:
+        """The `k` concepts with the most objects, the largest first."""
+        require_count("k", k)
+        return self._upper_part(self._by_support[:k])
+
+    def restrict(self, attributes: Iterable[Hashable]) -> Lattice:
+        """The lattice of some attributes, without a new search.
+
+        Its concepts are the greatest of each class with one restricted intent: Theorem 2 of
+        "Application of Attribute Reduction Algorithm Based on Equivalent Class in Classification
+        Management of College Students".
+        """
+        columns = np.unique(self.context.positions(attributes))
+        moves = np.full(self.context.shape[1], -1)
+        moves[columns] = np.arange(len(columns))
+        intents = packed.renumber(self.concepts.intents, moves, len(columns))
+        firsts = Lookup(intents[self._by_support]).firsts
+        greatest = np.sort(self._by_support[firsts == np.arange(len(firsts))])
+        context = self.context.restrict(names.pick(self.context.attributes, columns))
+        concepts = Concepts(context, intents[greatest], self.concepts.supports[greatest])
+        return Lattice(concepts, find_covers(concepts, max(COVERS_LIMIT, len(self.covers))))
+
+    def diagram(self, limit: int = 40) -> Diagram:
+        """A line diagram of the `limit` concepts with the greatest support times stability."""
+        require_count("limit", limit)
+        if len(self) <= limit:
+            return drawing.to_diagram(self, len(self))
+        merit = self.concepts.supports * self.stability
+        merit[self.concepts.supports.argmax()] = np.inf  # The top holds the picture together.
+        kept = self.concepts[np.sort(np.argsort(-merit, kind="stable")[:limit])]
+        return drawing.to_diagram(Lattice(kept, covers_among(kept)), len(self))
+
+    def to_dot(self) -> str:
+        """The line diagram with reduced labels, in Graphviz's language."""
+        return drawing.to_dot(self)
+
+    def to_networkx(self) -> Any:
+        """A `DiGraph` of positions, with an edge up each cover."""
+        return drawing.to_networkx(self)
+
+    def __repr__(self) -> str:
+        return f"<Lattice: {len(self):,} concepts, {len(self.covers):,} covers>"
+
+    def _repr_svg_(self) -> str:
+        return self.diagram().svg()
+
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self.concepts.intents)
+
+    @cached_property
+    def _by_support(self) -> NDArray[np.intp]:
+        return np.argsort(-self.concepts.supports, kind="stable")
+
+    @cached_property
+    def _from_lower(self) -> _Links:
+        return _Links(self.covers[:, _LOWER], self.covers[:, _UPPER], len(self))
+
+    @cached_property
+    def _from_upper(self) -> _Links:
+        return _Links(self.covers[:, _UPPER], self.covers[:, _LOWER], len(self))
+
+    def _is_of_context(self, concept: Concept) -> bool:
+        return concept.context is self.context or concept.context == self.context
+
+    def _find(self, concept: Concept) -> int:
+        if not self._is_of_context(concept):
+            return -1
+        return int(self._lookup.find(concept.packed_intent[None])[0])
+
+    def _intents(self, concepts: Iterable[Concept | int]) -> Words:
+        given = [one if isinstance(one, Concept) else self[one] for one in concepts]
+        if not all(map(self._is_of_context, given)):
+            raise ReductaError(Message("concepts.not_in_lattice"))
+        intents = np.array([concept.packed_intent for concept in given], np.uint64)
+        return intents.reshape(-1, self.context.rows.shape[1])
+
+    def _having(self, attributes: NDArray[np.intp]) -> Concept:
+        objects = bits.members(self.context.having(attributes))
+        return Concept(self.context, self.context.shared_by(objects), len(objects))
+
+    def _upper_part(self, kept: NDArray[np.intp]) -> Lattice:
+        """All that is above a kept concept must be kept too."""
+        positions = np.full(len(self), -1, np.int32)
+        positions[kept] = np.arange(len(kept))
+        covers = positions[self.covers[positions[self.covers[:, _LOWER]] >= 0]]
+        return Lattice(self.concepts[kept], covers)
+
+
+class _Links:
+    """One end of each cover, grouped by the other end."""
+
+    def __init__(self, sources: NDArray[np.int32], targets: NDArray[np.int32], size: int) -> None:
+        self._targets = np.sort(sources.astype(np.int64) << 32 | targets).astype(np.int32)
+        self._ends = np.concatenate(([0], np.bincount(sources, minlength=size).cumsum()))
+
+    def of(self, source: int) -> NDArray[np.int32]:
+        return self._targets[self._ends[source] : self._ends[source + 1]]
