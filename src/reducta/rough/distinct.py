@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reducta import work
-from reducta.jit import inline, kernel
+from reducta.jit import kernel
 from reducta.messages import Message
 
 Rows = NDArray[np.unsignedinteger[Any]]  # [rows, words], C-contiguous
@@ -15,6 +15,8 @@ Index = NDArray[np.int32]
 
 SLICE = 1 << 23  # words of rows between two chances to hear Ctrl-C
 _BATCH = 128
+_PATIENCE = 3  # times the rows before a first clash: more clashes are not worth a longer wait
+_ONE, _HALF = np.uint64(1), np.uint64(32)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 COMPARING = Message("table.comparing")
 
@@ -80,46 +82,43 @@ def _slots(rows: int) -> NDArray[np.uint32]:
     return np.zeros(2 << rows.bit_length(), np.uint32)
 
 
-@inline
-def _agree(rows: Rows, mask: Rows, one: int, other: int) -> bool:
-    difference = np.uint64(0)
-    for word in range(rows.shape[1]):
-        difference |= (rows[one, word] ^ rows[other, word]) & mask[word]
-    return bool(difference == 0)
-
-
 @kernel
 def _match(rows: Rows, mask: Rows, slots: Any, start: int, stop: int, batch: Any) -> None:
     """Leave in `batch[0]` the first row that agrees with each row from `start` to `stop`.
 
     A slot holds a row's number plus one, and in its spare bits more of the row's hash, which
-    saves most looks at rows that only collide.
+    saves most looks at rows that only collide. Unsigned indexes spare Numba's test for negative ones.
     """
-    last = len(slots) - 1
-    row_bits = last >> 1
-    for row in range(start, stop):
-        mixed = _GOLDEN
-        for word in range(rows.shape[1]):
-            mixed = (mixed ^ np.uint64(rows[row, word] & mask[word])) * _GOLDEN
-            mixed ^= mixed >> np.uint64(32)
-        batch[0, row - start] = (mixed * _GOLDEN) >> np.uint64(32)
+    low, count, width = np.uint64(start), np.uint64(stop - start), np.uint64(rows.shape[1])
+    last = np.uint64(len(slots) - 1)
+    row_bits = last >> _ONE
+    for item in range(count):
+        batch[0, item] = _GOLDEN
+    for word in range(width):
+        kept = mask[word]
+        if kept:
+            for item in range(count):
+                mixed = (batch[0, item] ^ np.uint64(rows[low + item, word] & kept)) * _GOLDEN
+                batch[0, item] = mixed ^ (mixed >> _HALF)
     # Loads that no branch waits for miss the cache all at once, and not one after another.
-    for item in range(stop - start):
-        batch[1, item] = slots[np.uint64(batch[0, item] & last)]
-    for row in range(start, stop):
-        slot = batch[0, row - start] & last
-        tag = batch[0, row - start] & ~row_bits
+    for item in range(count):
+        batch[0, item] = (batch[0, item] * _GOLDEN) >> _HALF
+        batch[1, item] = slots[batch[0, item] & last]
+    for item in range(count):
+        row, slot, tag = low + item, batch[0, item] & last, batch[0, item] & ~row_bits
         while True:
-            entry = slots[np.uint64(slot)]
-            if entry == 0:
-                slots[np.uint64(slot)] = tag | (row + 1)
-                first = row
+            if not slots[slot]:
+                slots[slot], first = tag | (row + _ONE), row
                 break
-            first = (entry & row_bits) - 1
-            if entry & ~row_bits == tag and _agree(rows, mask, row, first):
-                break
-            slot = (slot + 1) & last
-        batch[0, row - start] = first
+            first = (slots[slot] & row_bits) - _ONE
+            if slots[slot] & ~row_bits == tag:
+                same = np.uint64(0)
+                while same < width and not (rows[row, same] ^ rows[first, same]) & mask[same]:
+                    same += _ONE
+                if same == width:
+                    break
+            slot = (slot + _ONE) & last
+        batch[0, item] = first
 
 
 @kernel
@@ -133,12 +132,12 @@ def _number(
     firsts: Index,
     count: int,
 ) -> int:
-    batch = np.empty((2, _BATCH), np.int64)
+    batch = np.empty((2, _BATCH), np.uint64)
     for low in range(start, stop, _BATCH):
         high = low + _BATCH if low + _BATCH < stop else stop
         _match(rows, mask, slots, low, high, batch)
-        for row in range(low, high):
-            first = batch[0, row - low]
+        for row in range(np.uint64(low), np.uint64(high)):
+            first = batch[0, row - np.uint64(low)]
             if first == row:
                 firsts[count] = row
                 blocks[row] = count
@@ -152,17 +151,19 @@ def _number(
 def _clashes(
     rows: Rows, mask: Rows, slots: Any, start: int, stop: int, labels: Index, pairs: Index
 ) -> int:
-    batch = np.empty((2, _BATCH), np.int64)
+    batch = np.empty((2, _BATCH), np.uint64)
     count = 0
     for low in range(start, stop, _BATCH):
         high = low + _BATCH if low + _BATCH < stop else stop
         _match(rows, mask, slots, low, high, batch)
-        for row in range(low, high):
-            first = batch[0, row - low]
+        for row in range(np.uint64(low), np.uint64(high)):
+            first = batch[0, row - np.uint64(low)]
             if labels[first] != labels[row]:
                 pairs[count, 0] = first
                 pairs[count, 1] = row
                 count += 1
                 if count == len(pairs):
                     return count
+        if count and high > _PATIENCE * (pairs[0, 1] + _BATCH):
+            break
     return count
