@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 from reducta import bits
 from reducta.bits import Words
 from reducta.display.table import html_table
-from reducta.fca import irreducible, names
+from reducta.fca import concepts, irreducible, names
+from reducta.fca.concepts import Concept, Concepts
+from reducta.fca.implications import Implications, canonical_basis, luxenburger_basis
 from reducta.fca.incidence import Incidence, incidence_of, transpose
+from reducta.fca.lattice import Lattice, build_lattice
 from reducta.fca.reduction import Method, Reduction, reduce_attributes
 
 if TYPE_CHECKING:
-    from reducta.fca.concepts import Concept, Concepts
-    from reducta.fca.lattice import Lattice
+    from reducta.fca.scaling import Orders, Scales
 
 _SHOWN_OBJECTS, _SHOWN_ATTRIBUTES = 20, 40
 
@@ -56,6 +58,29 @@ class Context:
         self.objects = names.settle(objects, len(table.rows), "objects")
         self.attributes = names.settle(attributes, table.width, "attributes")
         names.require_distinct(self.attributes)
+
+    @classmethod
+    def scale(
+        cls,
+        table: Any,
+        scales: Scales = "nominal",
+        *,
+        threshold: float = 0.5,
+        order: Orders | None = None,
+        objects: Iterable[Hashable] | None = None,
+    ) -> Context:
+        """The context of a many-valued table, with one scale for all columns or one for each.
+
+        "nominal" makes an attribute of each value, "ordinal" of being at least each value, and
+        "interordinal" of being at most and at least it. "threshold" crosses degrees from
+        `threshold` up. `order` lists a column's values from the lowest, where they are words.
+
+        >>> Context.scale([["red", 1], ["blue", 3]], "ordinal").attributes
+        ('0=blue', '0=red', '1>=1', '1>=3')
+        """
+        from reducta.fca.scaling import scale_table  # Nothing else here needs Polars.
+
+        return cls(scale_table(table, scales, threshold, order or {}), objects)
 
     @cached_property
     def columns(self) -> Words:
@@ -140,35 +165,35 @@ class Context:
         """The core, interchangeable and unnecessary attributes, and all reducts."""
         return reduce_attributes(self, method)
 
-    def count_concepts(self, *args: Any, **options: Any) -> int:
-        """How many concepts there are. Takes `min_support` and `limit`."""
-        from reducta.fca.concepts import count_concepts
+    def count_concepts(self, min_support: int = 0, limit: int | None = None) -> int:
+        """How many concepts have at least `min_support` objects. Past `limit` is an error."""
+        return concepts.count_concepts(self, min_support, limit)
 
-        return count_concepts(self, *args, **options)
+    def concepts(self, min_support: int = 0, limit: int | None = None) -> Concepts:
+        """The concepts, sized and indexable. Past `limit` of them is an error."""
+        return concepts.list_concepts(self, min_support, limit)
 
-    def concepts(self, *args: Any, **options: Any) -> Concepts:
-        """The concepts, sized and indexable. Takes `min_support` and `limit`."""
-        from reducta.fca.concepts import list_concepts
-
-        return list_concepts(self, *args, **options)
-
-    def iter_concepts(self, *args: Any, **options: Any) -> Iterator[Concept]:
-        """The concepts one by one, in bounded memory. Takes `min_support`."""
-        from reducta.fca.concepts import iter_concepts
-
-        return iter_concepts(self, *args, **options)
+    def iter_concepts(self, min_support: int = 0) -> Iterator[Concept]:
+        """The concepts one by one, in bounded memory."""
+        return concepts.iter_concepts(self, min_support)
 
     def largest_concepts(self, k: int) -> Concepts:
-        """The `k` concepts that have the most objects."""
-        from reducta.fca.concepts import largest_concepts
+        """The `k` concepts that have the most objects, the largest first."""
+        return concepts.largest_concepts(self, k)
 
-        return largest_concepts(self, k)
+    def lattice(self, min_support: int = 0, limit: int | None = None) -> Lattice:
+        """The concepts with their order. Past `limit` of them is an error."""
+        return build_lattice(self, min_support, limit)
 
-    def lattice(self, *args: Any, **options: Any) -> Lattice:
-        """The concepts with their order. Takes `min_support` and `limit`."""
-        from reducta.fca.lattice import build_lattice
+    def implications(self, min_support: int = 0, limit: int | None = None) -> Implications:
+        """The canonical basis, or its part that `min_support` objects bear out."""
+        return canonical_basis(self, min_support, limit)
 
-        return build_lattice(self, *args, **options)
+    def association_rules(
+        self, min_support: int = 1, min_confidence: float = 0.0, limit: int | None = None
+    ) -> Implications:
+        """The Luxenburger basis of the rules that have exceptions."""
+        return luxenburger_basis(self, min_support, min_confidence, limit)
 
     @cached_property
     def _attribute_index(self) -> dict[Hashable, int]:
@@ -216,6 +241,6 @@ class Context:
 def _intersection(sets: Words, size: int) -> Words:
     """The intersection of no sets is everything."""
     if not len(sets):
-        return bits.pack(np.ones(size, np.bool_))
+        return bits.full(size)
     common: Words = np.bitwise_and.reduce(sets, axis=0)
     return common

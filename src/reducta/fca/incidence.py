@@ -1,13 +1,13 @@
 """Cross tables as packed rows, from whatever holds them."""
 
-import sys
 from collections.abc import Hashable
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta import bits
+from reducta import bits, frames
 from reducta.bits import Words
 from reducta.errors import LimitError, ReductaError
 from reducta.fca.names import Names
@@ -30,22 +30,31 @@ def incidence_of(table: Any) -> Incidence:
     """Pack an array, nested lists, a SciPy sparse matrix or a data frame."""
     if hasattr(table, "tocoo"):
         return _of_sparse(table)
-    if not isinstance(table, np.ndarray | list | tuple):
-        from reducta import frames
+    if frames.is_frame(table):
+        return _of_frame(table)
+    cells = matrix_of(table)
+    if odd := _first_odd(cells):
+        raise _not_boolean(cells[odd], *odd)
+    return Incidence(bits.pack(cells.astype(np.bool_, copy=False)), cells.shape[1])
 
-        if frames.is_frame(table):
-            return _of_frame(table)
+
+def matrix_of(table: Any, dtype: type | None = None) -> NDArray[Any]:
+    """An array or nested lists as an array with two axes."""
     try:
-        cells = np.asarray(table)
+        cells = np.asarray(table, dtype)
     except ValueError as error:  # Rows of different lengths.
         raise ReductaError(Message("context.not_a_table")) from error
     if cells.shape == (0,):
         cells = cells.reshape(0, 0)
     if cells.ndim != 2:
         raise ReductaError(Message("context.not_a_table"))
-    if odd := _first_odd(cells):
-        raise _not_boolean(cells[odd], *odd)
-    return Incidence(bits.pack(cells.astype(np.bool_, copy=False)), cells.shape[1])
+    return cells
+
+
+def require_share(setting: str, value: object) -> None:
+    """Refuse anything but a number from 0 to 1."""
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise ReductaError(Message("context.not_a_share", setting=setting, value=value), setting)
 
 
 def require_size(height: int, width: int) -> None:
@@ -108,11 +117,9 @@ def _of_sparse(matrix: Any) -> Incidence:
 
 
 def _of_frame(source: Any) -> Incidence:
-    from reducta import frames
-
-    series = frames.to_polars(source).get_columns()
-    height = len(series[0]) if series else len(source)
-    objects, attributes = labels_of(source, [column.name for column in series])
+    frame = frames.to_polars(source)
+    series, height = frame.get_columns(), frame.height
+    objects, attributes = labels_of(source, frame.columns)
     if len(series) > 1 and series[0].dtype.to_python() is str and series[0].is_unique().all():
         objects, attributes = series.pop(0).to_list(), attributes[1:]
     columns = np.empty((len(series), bits.word_count(height)), np.uint64)
@@ -126,10 +133,9 @@ def _of_frame(source: Any) -> Incidence:
 
 def labels_of(frame: Any, headers: Names) -> tuple[Names | None, Names]:
     """The names of a frame's rows and columns. Only pandas names rows, or columns by number."""
-    pandas = sys.modules.get("pandas")
-    if pandas is None or not isinstance(frame, pandas.DataFrame):
+    if frames.library_of(frame) != "pandas":
         return None, headers
-    numbered = frame.index.equals(pandas.RangeIndex(len(frame)))
+    numbered = np.array_equal(frame.index, np.arange(len(frame)))
     return None if numbered else frame.index.tolist(), frame.columns.tolist()
 
 

@@ -34,7 +34,7 @@ def gaps(sets: Words, duals: Words, twins: NDArray[np.intp]) -> Words:
     """
     distinct = leaders(twins)
     rivals = bits.pack(twins == np.arange(len(twins)))
-    meets = np.tile(bits.pack(np.ones(len(duals), np.bool_)), (len(sets), 1))
+    meets = np.tile(bits.full(len(duals)), (len(sets), 1))
     sizes = bits.sizes(sets)
     step = max(1, _WORDS_A_SLICE // max(1, sets.size))
     for start in range(0, len(distinct), step):

@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
+from reducta import bits
+from reducta.errors import LimitError, require_choice
+from reducta.fca.concepts import default_limit
 from reducta.fca.context import Context
-from reducta.fca.reduction import Method
+from reducta.fca.incidence import require_share
+from reducta.fca.reduction import METHODS, Method
+from reducta.files.source import Source
 from reducta.messages import Message
-from reducta.school.gradebook import Skipped
-from reducta.school.teams import Team
+from reducta.school.gradebook import Options, Skipped
+from reducta.school.highlights import choose_highlights
+from reducta.school.teams import Team, form_teams
 
 if TYPE_CHECKING:
     from reducta.fca.lattice import Lattice
     from reducta.fca.sequences import Steps
 
+MAX_COUNTED = 5_000_000
 MAX_GROUPS = 10_000
 MAX_DRAWN = 1_000
 
@@ -32,7 +39,7 @@ class Group:
     @cached_property
     def students(self) -> tuple[str, ...]:
         """Their ids, in the sheet's order."""
-        return cast(tuple[str, ...], self.context.extent(self.traits))
+        return _texts(self.context.extent(self.traits))
 
 
 @dataclass(frozen=True)
@@ -73,3 +80,81 @@ class GroupFindings:
     def reduced_lattice(self) -> Lattice:
         """The same groups, described by the suggested reduct alone."""
         return self.lattice.restrict(self.reduct)
+
+
+def group(
+    source: Source,
+    *,
+    method: Method = "direct",
+    team_size: int | None = None,
+    threshold: float = 0.5,
+    id: str | None = None,
+    ignore: Sequence[str] = (),
+    use: Sequence[str] = (),
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> GroupFindings:
+    """Find which traits of an observation sheet are worth watching, and who forms groups.
+
+    `source` is a sheet, a data frame or a context file. With `team_size`, the students are also
+    put in peer-help teams. A degree between 0 and 1 counts as a tick from `threshold` up.
+    """
+    from reducta.school.reading import read_observations
+
+    require_choice("method", method, METHODS)
+    require_share("threshold", threshold)
+    options = Options(id=id, ignore=ignore, use=use, sheet=sheet, encoding=encoding)
+    seen = read_observations(source, options, threshold)
+    context = Context(seen.matrix, seen.ids, seen.traits)
+    return _findings(context, seen.names, method, team_size, seen.skipped, seen.notes)
+
+
+def _findings(
+    context: Context,
+    names: Sequence[str | None] | None,
+    method: Method,
+    team_size: int | None,
+    skipped: Sequence[Skipped],
+    notes: Sequence[Message],
+) -> GroupFindings:
+    ids, traits = cast(Sequence[str], context.objects), cast(Sequence[str], context.attributes)
+    named = {} if names is None else {id: name for id, name in zip(ids, names, strict=True) if name}
+    teams: tuple[Team, ...] = ()
+    if team_size is not None:
+        teams = form_teams(context, [named.get(id, id) for id in ids], team_size)
+
+    limit = default_limit(context, MAX_COUNTED)
+    try:
+        concept_count = context.count_concepts(limit=limit)
+    except LimitError:
+        concept_count = None
+        notes = [*notes, Message("groups.too_many", limit=limit)]
+        notes += [Message("groups.direct_instead")] * (method == "classes")
+        method = "direct"
+    reduction = context.reduction(method)
+    largest = context.largest_concepts(MAX_GROUPS)
+    groups = tuple(Group(_texts(one.intent), one.support, context) for one in largest)
+    return GroupFindings(
+        method=method,
+        student_count=len(ids),
+        core=_texts(reduction.core),
+        interchangeable=tuple(map(_texts, reduction.interchangeable)),
+        unnecessary=_texts(reduction.unnecessary),
+        determined_by={str(one): _texts(by) for one, by in reduction.determined_by.items()},
+        reduct=_texts(reduction.reduct),
+        reduct_count=reduction.count,
+        concept_count=concept_count,
+        groups=groups,
+        highlights=tuple(groups[at] for at in choose_highlights(largest, reduction.reduct)),
+        teams=teams,
+        trait_counts=dict(zip(traits, bits.sizes(context.columns).tolist(), strict=True)),
+        names=named,
+        skipped=tuple(skipped),
+        notes=tuple(notes),
+        steps=reduction.steps,
+        context=context,
+    )
+
+
+def _texts(names: Iterable[Hashable]) -> tuple[str, ...]:
+    return tuple(map(str, names))

@@ -1,0 +1,64 @@
+"""Contexts in files. The ending of a file's name gives its format."""
+
+from collections.abc import Callable
+from os import PathLike
+from pathlib import PurePath
+
+from reducta.errors import ReductaError
+from reducta.fca.context import Context
+from reducta.fca.scaling import Scales
+from reducta.files.contexts import cex, cxt, fimi, tabular
+from reducta.files.grid import read_grid
+from reducta.files.saving import save
+from reducta.files.source import Source, Upload, file_name
+from reducta.messages import Message
+
+_READERS = {".cxt": cxt.read, ".cex": cex.read, ".dat": fimi.read}
+_WRITERS = {".cxt": cxt.write, ".cex": cex.write, ".dat": fimi.write, ".csv": tabular.write}
+
+
+def is_context_file(source: Source) -> bool:
+    """Whether this is a .cxt, .cex or .dat file, and so no table of cells."""
+    return _suffix(source) in _READERS
+
+
+def read_context(
+    source: Source,
+    *,
+    scale: Scales | None = None,
+    threshold: float = 0.5,
+    id: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    on_note: Callable[[Message], object] = lambda note: None,
+) -> Context:
+    """Read a .cxt, .cex or FIMI .dat file, delimited text or a workbook.
+
+    A table of ticks, or of degrees from 0 to 1, is a cross table. Any other is scaled nominally,
+    unless `scale` says otherwise. `id` is the column of object names, or "" if there is none.
+    `on_note` hears what was chosen unasked.
+    """
+    if isinstance(source, str | PathLike | Upload) and is_context_file(source):
+        return _READERS[_suffix(source)](source, encoding, on_note)
+    grid = read_grid(source, sheet=sheet, encoding=encoding)
+    for note in grid.notes:
+        on_note(note)
+    return tabular.read(grid, scale, threshold, id, on_note)
+
+
+def context_bytes(context: Context, suffix: str) -> bytes:
+    """The content of a file with this ending: .cxt, .cex, .dat or .csv."""
+    if suffix.lower() not in _WRITERS:
+        raise ReductaError(Message("context.unknown_format", suffix=suffix, known=list(_WRITERS)))
+    return _WRITERS[suffix.lower()](context)
+
+
+def write_context(context: Context, path: str | PathLike[str]) -> None:
+    """Write a .cxt, .cex, FIMI .dat or .csv file, whole or not at all."""
+    save(path, context_bytes(context, _suffix(path)))
+
+
+def _suffix(source: Source) -> str:
+    if not isinstance(source, str | PathLike | Upload):
+        return ""
+    return PurePath(file_name(source)).suffix.lower()

@@ -1,0 +1,127 @@
+"""Contexts as tables of cells: cross tables, and many-valued tables that are scaled."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import polars as pl
+
+from reducta.errors import ReductaError, require_choice
+from reducta.fca.context import Context
+from reducta.fca.scaling import Scale, Scales
+from reducta.files.contexts.text import Listener, writable
+from reducta.files.formulas import defuse, restore
+from reducta.files.grid import Grid, distinct_names
+from reducta.files.ticks import read_ticks, tick
+from reducta.files.words import fold
+from reducta.messages import Message
+
+_MOST_SPELLINGS = 32
+_CORNER = "object"
+_CORNERS = ("", _CORNER, "objects", "id", "name", "对象")
+
+
+def read(
+    grid: Grid, scale: Scales | None, threshold: float, id: str | None, on_note: Listener
+) -> Context:
+    """A cross table if every column holds ticks or degrees, and otherwise a scaled one."""
+    if not grid.height:
+        raise ReductaError(Message("context.no_objects", file=grid.source))
+    named = _names_column(grid, id)
+    kept = [at for at in range(len(grid.columns)) if at != named]
+    objects = None if named is None else [restore(name or "") for name in grid.text(named)]
+    if not kept:
+        return Context(np.zeros((grid.height, 0), np.bool_), objects)
+    headers = [restore(grid.header[at]) for at in kept]
+    headers = distinct_names(headers, [grid.letters[at] for at in kept])
+
+    ticks = read_ticks([grid.columns[at] for at in kept])
+    degrees = {
+        at: _numbers(grid.columns[at]) if ticked is None else pl.Series(ticked)
+        for at, ticked in zip(kept, ticks, strict=True)
+    }
+    scale = scale or _choose_scale(grid, degrees, threshold, on_note)
+    table = {}
+    for name, at in zip(headers, kept, strict=True):
+        match scale.get(name, "nominal") if isinstance(scale, Mapping) else scale:
+            case "nominal":
+                table[name] = grid.columns[at]
+            case "threshold":
+                table[name] = degrees[at]
+            case _:
+                table[name] = _numbers(grid.columns[at])
+    return Context.scale(pl.DataFrame(table), scale, threshold=threshold, objects=objects)
+
+
+def write(context: Context) -> bytes:
+    """Ones and zeros under a header, after a column of names. No cell can become a formula."""
+    stream = io.StringIO()
+    writer = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow([_CORNER, *map(defuse, writable(context.attributes))])
+    marks = context.to_numpy().view(np.uint8)
+    for name, row in zip(writable(context.objects), marks, strict=True):
+        writer.writerow([defuse(name), *row.tolist()])
+    text = stream.getvalue()
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark.
+
+
+def _names_column(grid: Grid, id: str | None) -> int | None:
+    """The column that names the objects: unless told, the first, if it looks like names."""
+    if id == "":
+        return None
+    if id is not None:
+        require_choice("id", id, grid.names)
+        return grid.names.index(id)
+    first = grid.text(0)
+    if fold(grid.header[0]) in _CORNERS:
+        return 0
+    measured = _numbers(first).dtype.is_float() and first.str.contains("[.,]").any()
+    if len(grid.columns) == 1 or measured or read_ticks([first])[0] is not None:
+        return None
+    if first.n_unique() == grid.height:
+        return 0
+    # Beside nothing but ticks, a few namesakes do not make a column of names many-valued.
+    only_ticks = all(ticked is not None for ticked in read_ticks(grid.columns[1:]))
+    return 0 if only_ticks and 2 * first.n_unique() > grid.height else None
+
+
+def _choose_scale(
+    grid: Grid, degrees: Mapping[int, pl.Series], threshold: float, on_note: Listener
+) -> Scale:
+    others = {at: column for at, column in degrees.items() if column.dtype != pl.Boolean}
+    if all(column.dtype.is_float() and column.is_between(0, 1).all() for column in others.values()):
+        if others:
+            on_note(Message("context.thresholded", file=grid.source, threshold=threshold))
+        return "threshold"
+    _refuse_stray_cell(grid, others)
+    on_note(Message("context.scaled", file=grid.source))
+    return "nominal"
+
+
+def _numbers(column: pl.Series) -> pl.Series:
+    """A column as numbers if it is wholly so, with points or decimal commas, or else as it is."""
+    if column.dtype != pl.String:
+        return column.cast(pl.Float64)
+    # "1,234" may be a thousand or one, so it is left as text.
+    pointed = column.str.replace(r"^(0|-?\d+),(\d{1,2}|\d{4,})$", "$1.$2").str.replace("^0,", "0.")
+    numbers = pointed.cast(pl.Float64, strict=False)
+    return numbers if numbers.null_count() == column.null_count() else column
+
+
+def _refuse_stray_cell(grid: Grid, doubtful: Iterable[int]) -> None:
+    """A slip of the hand in a cross table must not turn it, unnoticed, into a many-valued one."""
+    allowed = 2 + grid.height * len(grid.columns) // 100
+    strays: list[tuple[int, int]] = []
+    for at in doubtful:
+        texts = grid.text(at)
+        spellings = texts.drop_nulls().unique()
+        if len(spellings) > _MOST_SPELLINGS:
+            return
+        rows = texts.is_in([text for text in spellings if tick(text) is None]).arg_true()
+        if 2 * len(rows) >= grid.height or len(strays) + len(rows) > allowed:
+            return
+        strays += [(row, at) for row in rows]
+    row, at = min(strays)
+    place = {"row": grid.rows[row], "column": grid.names[at], "value": grid.text(at)[row]}
+    raise ReductaError(Message("context.stray_cell", file=grid.source, **place), "scale")

@@ -1,0 +1,222 @@
+import json
+import random
+from contextlib import suppress
+
+import numpy as np
+import pytest
+import xlsxwriter
+from brute_lattice import random_table
+
+from reducta import Context, LimitError, ReductaError, read_context, write_context
+from reducta.files.contexts import cex, context_bytes
+from reducta.files.source import Upload
+
+SMALL = Context([[1, 0, 1], [0, 1, 0]], ["p", "q"], ["a", "b", "c"])
+CXT = "B\n\n2\n3\n\np\nq\na\nb\nc\nX.X\n.X.\n"
+CSV = "animal,a,b,c\np,1,0,1\nq,0,1,0\n"
+NAMES = [
+    "=1+1",
+    "'@a",
+    "-3",
+    "<b>&amp;",
+    'a,"b";c',
+    "张伟",
+    "Zoë",
+    "007",
+    "object",
+    "X.",
+    "[final]",
+]
+
+
+def read(suffix, content, **options):
+    data = content if isinstance(content, bytes) else content.encode()
+    return read_context(Upload(f"test{suffix}", data), **options)
+
+
+def test_the_reference_shapes(data):
+    for name, figures in json.loads((data / "reference.json").read_text())["contexts"].items():
+        context = read_context(data / name)
+        found = (*context.shape, context.count_concepts())
+        assert found == (figures["objects"], figures["attributes"], figures["concepts"]), name
+
+
+@pytest.mark.parametrize("suffix", [".cxt", ".cex", ".csv", ".CXT"])
+def test_round_trips_keep_awkward_names(suffix, tmp_path):
+    for seed in range(20):
+        objects, attributes = (random.Random(seed + k).sample(NAMES, 1 + seed % 11) for k in (0, 1))
+        context = Context(random_table(seed, len(objects), len(attributes)), objects, attributes)
+        write_context(context, tmp_path / f"out{suffix}")
+        assert read_context(tmp_path / f"out{suffix}") == context
+
+
+@pytest.mark.parametrize("suffix", [".cxt", ".cex", ".csv"])
+@pytest.mark.parametrize("shape", [(1, 1), (2, 2), (3, 0), (5, 65), (70, 3), (4, 1000)])
+def test_round_trips_of_unnamed_contexts(suffix, shape):
+    table = random_table(0, *shape)
+    named = Context(table, map(str, range(shape[0])), map(str, range(shape[1])))
+    assert read(suffix, context_bytes(Context(table), suffix)) == named
+
+
+@pytest.mark.parametrize("suffix", [".cxt", ".cex", ".csv"])
+@pytest.mark.parametrize("last", ["Total", "Mean", "Alien: Covenant", "Note to self", "", "dog"])
+def test_no_object_is_lost_for_its_name(suffix, last):
+    context = Context(np.eye(4, dtype=bool), ["cat", "dog", "hen", last], "abcd")
+    assert read(suffix, context_bytes(context, suffix)) == context
+
+
+@pytest.mark.parametrize("suffix", [".cxt", ".cex"])
+def test_no_objects_and_line_breaks_in_names(suffix):
+    written = context_bytes(Context(np.zeros((0, 1)), [], ["two\r\nlines\x01!"]), suffix)
+    assert read(suffix, written) == Context(np.zeros((0, 1)), [], ["two lines !"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CXT.replace("B\n", "B\nMy title"),
+        CXT.replace("B\n", "B\n2024"),
+        CXT.replace("B\n\n", "B\n"),
+        CXT.replace("3\n\n", "3\n"),
+        CXT.replace("X", "x"),
+        CXT.replace("\n", "\r\n"),
+        CXT.replace("\n", "\r"),
+        CXT.replace("\n", "  \n "),
+        CXT.replace("c\n", "c\n\n") + "\n\n",
+        CXT.rstrip(),
+        "\ufeff" + CXT,
+        CXT.encode("utf-16"),
+    ],
+)
+def test_cxt_as_it_is_found(text):
+    assert read(".cxt", text) == SMALL
+
+
+def test_cxt_names_may_repeat():
+    context = read(".cxt", CXT.replace("p\nq", "a\na").replace("b\n", "a\n"))
+    assert (context.objects, context.attributes) == (("a", "a"), ("a", "a [2]", "c"))
+
+
+def test_cex_goes_by_identifiers_and_ignores_diagrams():
+    text = """<ConceptualSystem><Version MajorNumber="2" MinorNumber="0"/><Contexts>
+    <Context><Attributes><Attribute Identifier="7"><Name> a </Name></Attribute>
+    <Attribute Identifier="0"><Name>b</Name></Attribute></Attributes><Objects>
+    <Object><Name>p</Name><Intent><HasAttribute AttributeIdentifier="0"/></Intent></Object>
+    <Object><Name>q</Name></Object></Objects></Context><Context/></Contexts>
+    <Lattices><Intent><HasAttribute AttributeIdentifier="7"/></Intent></Lattices>
+    </ConceptualSystem>"""
+    notes = []
+    assert read(".cex", text, on_note=notes.append) == Context([[0, 1], [0, 0]], "pq", "ab")
+    assert "2 contexts" in str(notes[0])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_cex_has_no_entities(encoding):
+    text = '<!DOCTYPE a [<!ENTITY e "text">]><ConceptualSystem>&e;</ConceptualSystem>'
+    with pytest.raises(ReductaError, match="DOCTYPE"):
+        read(".cex", text.encode(encoding))
+
+
+def test_cex_has_a_limit():
+    with pytest.raises(LimitError):
+        read(".cex", "<a>" * (cex.MAX_ELEMENTS + 1))
+
+
+def test_fimi_attributes_are_the_numbers_that_occur():
+    context = read(".dat", "0 5 \r\n\r\n900000000000\t5 5\r\n\r\n")
+    assert context == Context([[1, 1, 0], [0, 0, 0], [0, 1, 1]], None, [0, 5, 900000000000])
+    assert read(".dat", context_bytes(context, ".dat")) == context
+
+
+def test_fimi_numbers_named_attributes_and_keeps_a_last_empty_object():
+    table = [[1, 1], [0, 0]]
+    written = context_bytes(Context(table, attributes="ab"), ".dat")
+    assert read(".dat", written) == Context(table, attributes=[1, 2])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CSV,
+        ",a,b,c\np,X,,x\nq,,X,\n",
+        "Animals\n\nanimal;a;b;c\np;√;×;√\nq;×;√;×\n",
+        "animal\ta\tb\tc\np\tTRUE\tfalse\tyes\nq\tno\t是\t.\n",
+        "animal;a;b;c\np;0,5;0,49;1\nq;;0,9;0\n",
+    ],
+)
+def test_cross_tables(text):
+    assert read(".csv", text) == SMALL
+
+
+def test_a_workbook(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "table.xlsx") as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([["", *"abc"], ["p", 1, 0, True], ["q", 0, "x", None]]):
+            sheet.write_row(at, 0, row)
+    assert read_context(tmp_path / "table.xlsx") == SMALL
+
+
+def test_the_column_of_names():
+    assert read(".csv", "a,b\n1,0\n0,1\n") == Context([[1, 0], [0, 1]], None, "ab")
+    assert read(".csv", "a,who\n1,p\n0,q\n", id="who") == Context([[1], [0]], "pq", "a")
+    assert read(".csv", "who,a\nLi,1\nLi,0\nWu,1\n").objects == ("Li", "Li", "Wu")
+    assert read(".csv", CSV, id="").attributes[:3] == ("animal=p", "animal=q", "a=0")
+
+
+def test_many_valued_tables():
+    text = "flies,legs,kind\ntrue,2,bird\nfalse,10,?\nfalse,2,\n"
+    nominal = ("flies=false", "flies=true", "legs=10", "legs=2", "kind=?", "kind=bird")
+    assert read(".csv", text).attributes == nominal
+    mixed = read(".csv", text, scale={"flies": "threshold", "legs": "ordinal"})
+    assert mixed.attributes == ("flies", "legs>=2", "legs>=10", "kind=?", "kind=bird")
+    assert mixed.intent([0]) == ("flies", "legs>=2", "kind=bird")
+    assert read(".csv", CSV, scale="nominal").shape == (2, 6)
+
+
+def test_no_written_cell_is_a_formula():
+    written = context_bytes(Context([[1]], ["@x;=1"], ["=1+1"]), ".csv")
+    assert written == b'"object","\'=1+1"\n"\'@x;=1",1\n'
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "said"),
+    [
+        (".cxt", "", "does not start"),
+        (".cxt", CXT[:-4], "7 lines of names and marks, but it has 6"),
+        (".cxt", CXT + "XXX\n", "but it has 8"),
+        (".cxt", CXT.replace("2", "999999999999"), "999,999,999,999 objects"),
+        (".cxt", CXT.replace(".X.", ".?."), "Line 12"),
+        (".cxt", CXT.replace("X.X", "X."), "Line 11"),
+        (".cex", "<a>", "well-formed"),
+        (".cex", "<a/>", "no context"),
+        (".cex", context_bytes(SMALL, ".cex").replace(b'"2"/', b'"9"/'), "“9”"),
+        (".dat", "1 2\n3 -4\n", "Line 2 of test.dat holds “-4”"),
+        (".dat", "", "test.dat"),
+        (".csv", "a,b\n", "no rows"),
+        (".csv", CSV + "z,1,11,0\n", "row 4, column “b” holds “11”"),
+    ],
+)
+def test_damage_is_named(suffix, text, said):
+    with pytest.raises(ReductaError, match=said):
+        read(suffix, text)
+
+
+def test_an_unknown_format_writes_nothing(tmp_path):
+    with pytest.raises(ReductaError, match=r"\.cxt, \.cex"):
+        write_context(SMALL, tmp_path / "out.doc")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("suffix", [".cxt", ".cex", ".dat", ".csv"])
+def test_mangled_files_are_read_or_refused(suffix):
+    draw, whole = random.Random(0), context_bytes(SMALL, suffix)
+    pieces = [b"", b"\n", b"0", b"9" * 30, b"X", b",", b'"', b"<", b"\xff", b"\0", b" ", b"nan"]
+    readable = 0
+    for _ in range(300):
+        data = bytearray(whole)
+        for _ in range(draw.randint(1, 3)):
+            at = draw.randrange(len(data) + 1)
+            data[at : at + draw.randrange(4)] = draw.choice(pieces)
+        with suppress(ReductaError):
+            readable += read(suffix, bytes(data)).count_concepts() > 0
+    assert 0 < readable < 300
