@@ -1,6 +1,6 @@
 """What a gradebook taught. Every view renders these."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +12,7 @@ from reducta.rough.trace import Trace
 from reducta.school.gradebook import Column, Outcome, Skipped
 
 Method = Literal["validated", "dla", "wzy"]
+Change = Literal["held", "changed", "appeared"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Finding:
     sentence: Message  # "Of 26 students who failed Quiz6, 16 failed the final."
     paper: tuple[int, int] | None = None  # dla: covered and correct as the paper counts
     weight: float | None = None  # validated: what matching adds to the log-odds of failing
-    change: Literal["held", "changed", "appeared"] | None = None  # after an update
+    change: Change | None = None  # after an update
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Explanation:
 
     classes: tuple[MarkClass, ...]
     trace: Trace
-    weak_rules: tuple[Finding, ...]  # no likelier to fail than the class as a whole
+    weak_rules: Sequence[Finding]  # no likelier to fail than the class as a whole
 
 
 @dataclass(frozen=True)
@@ -77,14 +78,14 @@ class RuleFindings:
     failing_count: int
     columns: tuple[Column, ...]
     key_assessments: tuple[str, ...]
-    rules: tuple[Finding, ...]  # strongest first
+    rules: Sequence[Finding]  # strongest first; worded on demand, as there may be very many
     cautions: tuple[Message, ...]  # to be said before anything else
     notes: tuple[Message, ...]  # how the sheet was read
     skipped: tuple[Skipped, ...]  # columns
-    left_out: tuple[Skipped, ...]  # students, by id
+    left_out: Sequence[Skipped]  # students, by id
     base_risk: float | None = None  # validated: the risk of a student who matches no rule
     validation: Validation | None = None  # validated only, and None if the class is too small
-    withdrawn: tuple[Finding, ...] = ()  # the rules that an update took away
+    withdrawn: Sequence[Finding] = ()  # the rules that an update took away
 
 
 @dataclass(frozen=True)
@@ -103,10 +104,10 @@ class Forecast:
     # In the file's order: id, name (null if none), rank, risk, at_risk, average (in percent, null
     # if none) and advice, a position in `advice`, which many students share.
     students: pl.DataFrame
-    advice: tuple[Advice, ...]
+    advice: Sequence[Advice]
     marks: pl.DataFrame  # a column per assessment used: points, -inf if missed, NaN if unknown
     columns: tuple[Column, ...]  # those assessments, with this term's maxima
-    rules: tuple[Finding, ...]
+    rules: Sequence[Finding]
     outcome: Outcome
     level: float  # the risk from which `at_risk` holds
     base_rate: float  # the share that failed among those learned from

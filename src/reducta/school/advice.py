@@ -1,0 +1,92 @@
+"""Why a student has a risk, and which assessments to revisit first."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reducta.messages import Message
+from reducta.rough.distinct import number_rows
+from reducta.school.bins import SLACK, Cells, pass_share
+from reducta.school.findings import Advice, Finding
+from reducta.school.gradebook import Column
+from reducta.school.lesson import Verdicts
+from reducta.school.on_demand import OnDemand
+
+MOST_REASONS = 3
+MOST_TO_REVISIT = 3
+
+
+def advise(
+    verdicts: Verdicts, rules: Sequence[Finding], marks: Mapping[Column, Cells], base_rate: float
+) -> tuple[Sequence[Advice], NDArray[np.int32]]:
+    """The distinct pieces of advice, and which of them is each student's."""
+    finding, columns = cache(rules.__getitem__), list(marks)
+    named = _named(verdicts.matched, rules, columns)
+    revisit = _to_revisit(marks, named, verdicts.risk > base_rate)
+    unmarked = np.full(len(verdicts.risk), bool(marks))
+    for points in marks.values():
+        unmarked &= np.isnan(points)
+    cases = np.column_stack((verdicts.matched, revisit, unmarked)).astype(np.int64)
+    shared, firsts = number_rows(cases.view(np.uint64))
+
+    def advice(place: int) -> Advice:
+        student = firsts[place]
+        matched = tuple(rule for rule in verdicts.matched[student].tolist() if rule >= 0)
+        weak = (columns[column] for column in revisit[student].tolist() if column >= 0)
+        topics = tuple(dict.fromkeys(column.chapter or column.name for column in weak))
+        if unmarked[student] and not matched:
+            return Advice(Message("model.no_marks"), matched, topics)
+        return Advice(_reason([finding(rule) for rule in matched]), matched, topics)
+
+    return OnDemand(len(firsts), advice), shared
+
+
+def _reason(matched: Sequence[Finding]) -> Message:
+    """The most telling rules, without those that only say the same of one assessment again."""
+    told: set[object] = set()
+    reasons = []
+    for finding in matched:
+        rule = finding.rule
+        names = {condition.attribute for condition in rule.conditions}
+        if len(reasons) < MOST_REASONS and not names <= told:
+            told |= names
+            counts = {"count": int(rule.covered), "correct": int(rule.correct)}
+            reasons.append(Message("model.reason", who=finding.who, **counts))
+    if not reasons:
+        return Message("model.no_reason")
+    return reduce(lambda one, other: Message("model.reasons", first=one, second=other), reasons)
+
+
+def _named(
+    matched: NDArray[np.intp], rules: Sequence[Finding], columns: Sequence[Column]
+) -> NDArray[np.bool_]:
+    """[students, columns]: whether a rule that the student matches finds fault with the mark."""
+    used, which = np.unique(matched, return_inverse=True)
+    faults = np.zeros((len(used), len(columns)), np.bool_)
+    for place, rule in enumerate(used.tolist()):
+        conditions = rules[rule].rule.conditions if rule >= 0 else ()
+        names = {condition.attribute for condition in conditions if condition.op != ">="}
+        faults[place] = [column.name in names for column in columns]
+    named = np.zeros((len(matched), len(columns)), np.bool_)
+    for slot in which.T:
+        named |= faults[slot]
+    return named
+
+
+def _to_revisit(
+    marks: Mapping[Column, Cells], named: NDArray[np.bool_], worrying: NDArray[np.bool_]
+) -> NDArray[np.intp]:
+    """Marks that were failed, or named for a worrying student: named ones and low ones first."""
+    urgency = np.zeros((len(worrying), len(marks) + 1), np.float32)
+    for place, (column, points) in enumerate(marks.items()):
+        share = points.clip(0) / column.maximum
+        failed = share < pass_share(column) - SLACK
+        score = 1 + 4 * failed + 2 * named[:, place] - share.clip(0, 0.999)
+        urgency[:, place + 1] = np.where(failed | (named[:, place] & worrying), score, 0)
+    revisit = np.empty((len(urgency), MOST_TO_REVISIT), np.intp)
+    for slot in revisit.T:
+        slot[:] = urgency.argmax(axis=1)
+        urgency[np.arange(len(urgency)), slot] = 0
+    return revisit - 1

@@ -1,0 +1,195 @@
+"""The model file: versioned JSON, described in docs/model-file.md."""
+
+import hashlib
+from collections.abc import Hashable
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pydantic
+from pydantic import BaseModel, Field
+
+from reducta.errors import LimitError, ReductaError
+from reducta.files.grid import read_bytes
+from reducta.files.source import File, Upload
+from reducta.messages import Message
+from reducta.rough.induction import Induction
+from reducta.rough.rule import Condition, Op
+from reducta.rough.rulelist import RuleList, pad
+from reducta.school.bins import NO_CODE
+from reducta.school.course import Course
+from reducta.school.exact import ExactLesson
+from reducta.school.findings import Method
+from reducta.school.gradebook import Column, Kind, Outcome
+from reducta.school.lesson import FAIL, PASS, Lesson
+from reducta.school.patterns import Patterns, row_width
+from reducta.school.validated import ValidatedLesson
+
+FORMAT, VERSION = "reducta model", 1
+MOST_PATTERNS = 2_000_000
+
+Count = Annotated[int, Field(ge=0, lt=2**40)]
+Number = Annotated[float, Field(gt=-1e15, lt=1e15)]
+
+
+class _Header(BaseModel):
+    format: Literal["reducta model"]
+    version: Annotated[int, Field(ge=1)]
+
+
+class _Outcome(BaseModel):
+    name: str
+    fail: tuple[str, ...]
+    pass_mark: Number | None
+    maximum: Number | None
+
+
+class _Column(BaseModel):
+    name: str
+    kind: Kind
+    maximum: Annotated[Number, Field(gt=0)]
+    stated: bool
+    pass_mark: Number | None
+    labels: Annotated[tuple[str, ...], Field(max_length=NO_CODE - 1)]
+    chapter: str | None
+    missed: Count
+
+
+class _Rules(BaseModel):
+    conditions: list[tuple[str, Op, int | Number | str | None]]
+    premises: list[list[Count]]
+    fails: list[bool]
+    covered: list[Count]
+    correct: list[Count]
+    weights: list[Number]
+    base: Number | None
+
+
+class _File(_Header):
+    method: Method
+    outcome: _Outcome
+    fail_given: tuple[str, ...]
+    columns: Annotated[list[_Column], Field(min_length=1)]
+    key_assessments: list[str]
+    rules: _Rules
+    batches: tuple[str, ...]
+    patterns: list[str]
+    counts: list[Annotated[Count, Field(gt=0)]]
+    checksum: str = ""
+
+    def sealed(self) -> str:
+        content = self.model_dump_json(exclude={"checksum"})
+        return hashlib.sha256(content.encode()).hexdigest()
+
+
+def write_model(course: Course, lesson: Lesson) -> bytes:
+    patterns = lesson.patterns
+    if len(patterns.codes) > MOST_PATTERNS:
+        sizes = {"count": len(patterns.codes), "limit": MOST_PATTERNS}
+        raise LimitError(Message("model.too_many_patterns", **sizes))
+    # In the sheet's order, the patterns would tell whose each one is.
+    order = np.argsort(patterns.hashes())
+    content = _File(
+        format="reducta model",
+        version=VERSION,
+        method=course.method,
+        outcome=_Outcome(**asdict(course.outcome)),
+        fail_given=course.fail,
+        columns=[
+            _Column(**asdict(column), missed=missed)
+            for column, missed in zip(patterns.columns, patterns.missed, strict=True)
+        ],
+        key_assessments=list(lesson.key),
+        rules=_stored_rules(lesson),
+        batches=course.batches,
+        patterns=patterns.codes[order].tobytes().hex(" ", patterns.codes.shape[1]).split(),
+        counts=patterns.counts[order].tolist(),
+    )
+    content.checksum = content.sealed()
+    return content.model_dump_json().encode() + b"\n"
+
+
+def read_model(file: File) -> tuple[Course, Lesson]:
+    name, data = file.name if isinstance(file, Upload) else str(file), read_bytes(file)
+    try:
+        version = _Header.model_validate_json(data).version
+    except pydantic.ValidationError as error:
+        if FORMAT.encode() in data[:100]:
+            raise ReductaError(Message("model.damaged", source=name)) from error
+        raise ReductaError(Message("model.not_a_model", source=name)) from error
+    if version > VERSION:
+        raise ReductaError(Message("model.newer", source=name, version=version, known=VERSION))
+    try:
+        content = _File.model_validate_json(data)
+        _require(content.checksum == content.sealed())
+        outcome = Outcome(**content.outcome.model_dump())
+        return Course(content.method, outcome, content.fail_given, content.batches), _lesson(
+            content
+        )
+    except (ValueError, LookupError, TypeError) as error:
+        raise ReductaError(Message("model.damaged", source=name)) from error
+
+
+def _stored_rules(lesson: Lesson) -> _Rules:
+    rules = lesson.induction.packed if isinstance(lesson, ExactLesson) else lesson.shown
+    weighted = isinstance(lesson, ValidatedLesson)
+    conditions: list[Any] = [(c.attribute, c.op, c.value) for c in rules.conditions]
+    return _Rules(
+        conditions=conditions,
+        premises=[[part for part in premise if part >= 0] for premise in rules.premises.tolist()],
+        fails=[rules.classes[decision] == FAIL for decision in rules.decisions.tolist()],
+        covered=rules.covered.tolist(),
+        correct=rules.correct.tolist(),
+        weights=lesson.weights.tolist() if weighted else [],
+        base=lesson.base if weighted else None,
+    )
+
+
+def _patterns(content: _File) -> Patterns:
+    columns = tuple(Column(**column.model_dump(exclude={"missed"})) for column in content.columns)
+    fine, counts = content.method == "validated", np.array(content.counts, np.int64)
+    codes = np.frombuffer(bytearray.fromhex("".join(content.patterns)), np.uint8)
+    codes = codes.reshape(len(counts), row_width(columns, fine))
+    patterns = Patterns(columns, fine, codes, counts, tuple(c.missed for c in content.columns))
+    _require(len({column.name for column in columns}) == len(columns))
+    _require(patterns.failed.max() == 1 and patterns.failed.min() == 0)
+    if not fine:
+        _require(all(column.kind == "mark" and column.pass_mark is not None for column in columns))
+        _require(bool(((codes <= 1) | (codes == NO_CODE)).all()))
+    return patterns
+
+
+def _lesson(content: _File) -> Lesson:
+    patterns, stored, key = _patterns(content), content.rules, content.key_assessments
+    names: set[Hashable] = {column.name for column in patterns.columns}
+    conditions = tuple(Condition(*parts) for parts in stored.conditions)
+    _require(names >= set(key))
+    if patterns.fine:
+        premises = [tuple(conditions[part] for part in premise) for premise in stored.premises]
+        _require(stored.base is not None and len(stored.weights) == len(premises))
+        weights, base = np.array(stored.weights), stored.base or 0.0
+        lesson = ValidatedLesson.counted(patterns, key, premises, weights, base)
+        _require(bool(lesson.shown.covered.all()))
+        return lesson
+    flat = [part for premise in stored.premises for part in premise]
+    covered, correct = np.array([stored.covered, stored.correct], np.int64)
+    _require(len(stored.premises) == len(stored.fails) == len(covered))
+    _require(max(flat, default=-1) < len(conditions) and bool((covered >= correct.clip(1)).all()))
+    _require(all(c.attribute in names and c.value in (FAIL, PASS) for c in conditions))
+    failing, students = patterns.failing_count, patterns.student_count
+    rules = RuleList(
+        conditions,
+        pad(flat, [len(premise) for premise in stored.premises]),
+        1 - np.array(stored.fails, np.intp),
+        covered,
+        correct,
+        (FAIL, PASS),
+        (failing, students - failing),
+        students,
+    )
+    return ExactLesson(content.method, patterns, Induction(key, rules))
+
+
+def _require(sound: bool) -> None:
+    if not sound:
+        raise ValueError("the parts of the model file do not fit together")

@@ -1,0 +1,133 @@
+"""A class as counts of binned mark patterns: all that a model keeps, and all that it learns from.
+
+The bins depend on a column's maximum and never on its marks, so the counts of two classes add up.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reducta.rough.distinct import merge_rows
+from reducta.school.bins import NO_CODE, Cells, Codes, bin_averages, bin_cells, bin_floor
+from reducta.school.gradebook import MISSED, Column
+
+_CHUNK = 1 << 16  # rows at a time, so that work on them stays in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Patterns:
+    """Distinct rows of bins, and how many students have each.
+
+    A row holds a bin per column, then the outcome (1 for failed). If the bins are fine and not
+    just pass or fail, it goes on with the average after each mark. That is taken before binning,
+    so that a count by the average is the one that the teacher's own sheet gives.
+    """
+
+    columns: tuple[Column, ...]
+    fine: bool
+    codes: Codes
+    counts: NDArray[np.int64]
+    missed: tuple[int, ...]  # students per column
+
+    @classmethod
+    def of(
+        cls,
+        columns: tuple[Column, ...],
+        fine: bool,
+        cells: Sequence[Cells],
+        failed: NDArray[np.int8],
+    ) -> "Patterns":
+        """The patterns of the students whose outcome is known."""
+        codes = encode(columns, fine, cells, failed)
+        known = failed >= 0
+        missed = tuple(int(np.count_nonzero(known & (part == MISSED))) for part in cells)
+        return cls(columns, fine, *merge_rows(codes if known.all() else codes[known]), missed)
+
+    @property
+    def failed(self) -> Codes:
+        return self.codes[:, len(self.columns)]
+
+    @property
+    def student_count(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def failing_count(self) -> int:
+        return int(self.counts.sum(where=self.failed == 1))
+
+    def plus(self, other: "Patterns") -> "Patterns":
+        """Both classes together. `other` may know more labels of a category."""
+        codes = np.vstack((self.codes, other.codes))
+        for place, (old, new) in enumerate(zip(self.columns, other.columns, strict=True)):
+            if old.labels != new.labels:
+                recoded = np.full(NO_CODE + 1, NO_CODE, np.uint8)
+                recoded[: len(old.labels)] = [new.labels.index(label) for label in old.labels]
+                codes[: len(self.codes), place] = recoded[self.codes[:, place]]
+        counts = np.concatenate((self.counts, other.counts))
+        missed = tuple(old + new for old, new in zip(self.missed, other.missed, strict=True))
+        return Patterns(other.columns, self.fine, *merge_rows(codes, counts), missed)
+
+    def keep(self, places: Sequence[int]) -> "Patterns":
+        """The patterns of just some columns, as if the others had never been there."""
+        columns = tuple(self.columns[place] for place in places)
+        every = _marks(self.columns) if self.fine else []
+        marks = [place for place in every if place in places]
+        outcome = len(self.columns)
+        codes = self.codes[:, [*places, *range(outcome, outcome + 1 + len(marks))]]
+        if marks != every[: len(marks)]:  # the stored averages include a mark that is left out
+            cells = [bin_floor(self.columns[place], self.codes[:, place]) for place in marks]
+            averages = bin_averages([self.columns[place] for place in marks], cells)
+            codes[:, len(places) + 1 :] = np.array(list(averages)).T
+        missed = tuple(self.missed[place] for place in places)
+        return Patterns(columns, self.fine, *merge_rows(codes, self.counts), missed)
+
+    def students(self, limit: int) -> Codes:
+        """A row per student, or for a random `limit` of them, whatever order they came in."""
+        order = np.argsort(self.hashes())
+        ends = self.counts[order]
+        ends.cumsum(out=ends)
+        total = self.student_count
+        picks = np.random.default_rng(0).choice(total, min(total, limit), replace=False)
+        return self.codes[order[np.searchsorted(ends, picks, side="right")]]
+
+    def hashes(self) -> NDArray[np.uint64]:
+        """A number per pattern that is the same on every machine and in every release."""
+        hashes = np.zeros(len(self.codes), np.uint64)
+        for rows in chunks(len(hashes)):
+            part = hashes[rows]
+            for column in self.codes[rows].T:
+                part += column
+                part *= np.uint64(0x9E3779B97F4A7C15)
+                part ^= part >> np.uint64(29)
+        return hashes
+
+    def parts(self) -> Iterator["Patterns"]:
+        for rows in chunks(len(self.codes)):
+            yield replace(self, codes=self.codes[rows], counts=self.counts[rows])
+
+
+def row_width(columns: Sequence[Column], fine: bool) -> int:
+    return len(columns) + 1 + fine * len(_marks(columns))
+
+
+def encode(
+    columns: Sequence[Column], fine: bool, cells: Sequence[Cells], failed: NDArray[np.int8]
+) -> Codes:
+    """A row of bins per student."""
+    codes = np.empty((len(failed), row_width(columns, fine)), np.uint8)
+    marks = _marks(columns) if fine else []
+    for rows in chunks(len(failed)):
+        bins = [bin_cells(c, fine, part[rows]) for c, part in zip(columns, cells, strict=True)]
+        averages = bin_averages([columns[p] for p in marks], [cells[p][rows] for p in marks])
+        codes[rows] = np.array([*bins, failed[rows] == 1, *averages], np.uint8).T
+    return codes
+
+
+def chunks(count: int) -> Iterator[slice]:
+    return (slice(start, start + _CHUNK) for start in range(0, count, _CHUNK))
+
+
+def _marks(columns: Sequence[Column]) -> list[int]:
+    return [place for place, column in enumerate(columns) if column.kind == "mark"]

@@ -1,0 +1,52 @@
+"""A lesson's rules as findings: in words, with their figures and what an update did to them."""
+
+from collections.abc import Sequence
+
+from reducta.rough.rule import Rule
+from reducta.rough.rulelist import RuleList
+from reducta.school.findings import Change, Finding
+from reducta.school.lesson import Lesson
+from reducta.school.on_demand import OnDemand
+from reducta.school.wording import Wording
+
+
+def worded(
+    lesson: Lesson, rules: RuleList, wording: Wording, before: Lesson | None = None
+) -> Sequence[Finding]:
+    """Some of a lesson's rules, and what has become of each since `before`."""
+    earlier = None if before is None else {_identity(rule): rule for rule in before.shown}
+
+    def finding(place: int) -> Finding:
+        rule = rules[place]
+        who = wording.who(rule.conditions)
+        return Finding(
+            rule,
+            who,
+            wording.sentence(rule, who),
+            paper=lesson.paper_counts(rule),
+            weight=lesson.weight(place),
+            change=None if earlier is None else _change(earlier.get(_identity(rule)), rule),
+        )
+
+    return OnDemand(len(rules), finding)
+
+
+def withdrawn(lesson: Lesson, before: Lesson, wording: Wording) -> Sequence[Finding]:
+    """The rules of `before` that the lesson has lost, with the counts that they had."""
+    kept = set(map(_identity, lesson.shown))
+    findings = worded(before, before.shown, wording)
+    lost = [place for place, rule in enumerate(before.shown) if _identity(rule) not in kept]
+    return OnDemand(len(lost), lambda place: findings[lost[place]])
+
+
+def _identity(rule: Rule) -> tuple[object, ...]:
+    return frozenset(rule.conditions), rule.decision
+
+
+def _change(old: Rule | None, new: Rule) -> Change:
+    """A rule has changed if it lost its certainty, or its confidence left the old interval."""
+    if old is None:
+        return "appeared"
+    low, high = old.interval
+    likely = low - 1e-9 <= new.confidence <= high + 1e-9
+    return "held" if likely and old.certain == new.certain else "changed"

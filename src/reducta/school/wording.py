@@ -1,0 +1,79 @@
+"""Rules in a teacher's words. They tell what was seen together, and never what caused what."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+from reducta.messages import Message
+from reducta.rough.rule import Condition, Rule
+from reducta.school.evidence import AVERAGE, plain
+from reducta.school.gradebook import Column, Outcome
+from reducta.school.lesson import FAIL
+
+
+class Wording:
+    """The words for one course. `missed` tells, per column, whether anyone missed it."""
+
+    def __init__(self, outcome: Outcome, columns: Sequence[Column], missed: Iterable[int]) -> None:
+        self._outcome = outcome
+        self._columns = {column.name: column for column in columns}
+        self._missed = {column.name for column, count in zip(columns, missed, strict=True) if count}
+
+    def condition(self, condition: Condition) -> Message:
+        """What a student who meets it did: "failed Quiz6"."""
+        name, op, value = str(condition.attribute), condition.op, condition.value
+        column = self._columns.get(name)
+        if column is None and name == AVERAGE:
+            return Message("model.average_below", value=value)
+        if column is None:
+            return Message("model.missed_count", count=value)
+        if column.kind == "mark":
+            return self._mark(column, condition)
+        if op == "==":
+            return Message("model.is", name=name, value=value)
+        if op == "<":
+            return Message("model.number_below", name=name, value=value)
+        return Message("model.number_from", name=name, value=value)
+
+    def who(self, conditions: Sequence[Condition]) -> Message:
+        """The end of "students who …"."""
+        parts = [self.condition(condition) for condition in conditions]
+        if not parts:
+            return Message("model.anyone")
+        if len(parts) > 2:
+            parts = [Message("model.list", items=parts[:-1]), parts[-1]]
+        return reduce(lambda one, other: Message("common.both", first=one, second=other), parts)
+
+    def sentence(self, rule: Rule, who: Message) -> Message:
+        """Such as "Of 26 students who failed Quiz6, 16 failed the final."."""
+        outcome = self._outcome
+        final = outcome.name.casefold() in ("final", "final exam")
+        name = Message("model.the_final") if final else outcome.name
+        if rule.decision != FAIL:
+            result = Message("model.passed", name=name)
+        elif outcome.pass_mark is None and len(outcome.fail) > 1:
+            either = reduce(_either, outcome.fail[1:], outcome.fail[0])
+            result = Message("model.ended_with", values=either)
+        else:
+            result = Message("model.failed", name=name)
+        counts = {"count": int(rule.covered), "correct": int(rule.correct)}
+        return Message("model.rule", who=who, result=result, **counts)
+
+    def _mark(self, column: Column, condition: Condition) -> Message:
+        name, value, missed = column.name, condition.value, column.name in self._missed
+        if condition.op == "missed":
+            return Message("model.missed", name=name)
+        if value is None:
+            return Message("model.unknown_mark", name=name)
+        if condition.op == ">=":
+            return Message("model.passed", name=name)
+        if column.pass_mark is not None and value == plain(column.pass_mark):
+            if missed:
+                return Message("model.failed_or_missed", name=name)
+            return Message("model.failed", name=name)
+        if missed:
+            return Message("model.below_or_missed", name=name, value=value)
+        return Message("model.below", name=name, value=value)
+
+
+def _either(first: Message | str, second: str) -> Message | str:
+    return Message("model.either", first=first, second=second)
