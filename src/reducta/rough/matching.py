@@ -29,7 +29,7 @@ class Matcher:
         # The last condition holds for every row, so a rule that has no other needs no case.
         words = np.concatenate([blocks, pack(np.ones((1, size), bool))])
         middle = pack(words != 0)
-        self._levels = tuple(level.T.copy() for level in (pack(middle != 0), middle, words))
+        self._levels = pack(middle != 0).T.copy(), middle.T.copy(), words.T.copy()
 
     def weigh(self, premises: Premises, sums: NDArray[np.float64]) -> NDArray[np.float64]:
         """Two weights of each rule's rows, from their running sums, shaped [size + 1, 2]."""

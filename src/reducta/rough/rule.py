@@ -73,6 +73,11 @@ class Rule:
         half = Z95 * sqrt(self.correct * (1 - self.confidence) + Z95**2 / 4) / rows
         return max(0.0, middle - half), min(1.0, middle + half)
 
+    @property
+    def premise(self) -> str:
+        """The conditions as text."""
+        return " AND ".join(map(str, self.conditions)) or "TRUE"
+
     def __str__(self) -> str:
-        premise = " AND ".join(map(str, self.conditions)) or "TRUE"
-        return f"IF {premise} THEN {self.decision} ({self.correct:.12g} of {self.covered:.12g})"
+        counts = f"{self.correct:.12g} of {self.covered:.12g}"
+        return f"IF {self.premise} THEN {self.decision} ({counts})"

@@ -1,8 +1,8 @@
 """Many rules held as arrays. A `Rule` is made only when someone asks for it."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import chain, compress
 from typing import Any, overload
 
 import numpy as np
@@ -64,6 +64,17 @@ class RuleList(Sequence[Rule]):
         """How often each condition is used, among a few thousand evenly spaced rules."""
         sample = self.premises[:: len(self) // _AT_ONCE + 1]
         return np.bincount(sample[sample != WILD], minlength=len(self.conditions))
+
+    def trimmed(self) -> "RuleList":
+        """The same rules, over only the conditions that they use."""
+        used = np.zeros(len(self.conditions) + 1, bool)
+        used[self.premises] = True
+        if used[:-1].all():
+            return self
+        numbers = used.cumsum(dtype=np.int32) - 1
+        numbers[WILD] = WILD
+        conditions = tuple(compress(self.conditions, used))
+        return replace(self, conditions=conditions, premises=numbers.take(self.premises))
 
     def with_rules(
         self,

@@ -1,0 +1,216 @@
+"""The kernels of LEM2: grow one rule until it covers no foe, then prune it.
+
+Sets of rows are bit sets. A value's *slot* is its code plus one, so slot 0 is the missing value.
+A test is a row of (attribute, operator, slot), where `<` and `>=` cut just below the slot.
+"""
+
+from math import log
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reducta.bits import Words, lowest_bit, popcount
+from reducta.jit import inline, kernel
+from reducta.rough.coding import Codes
+
+EQUAL, UNEQUAL, BELOW, FROM = range(4)
+
+Numbers = NDArray[np.int64]
+
+_ONE = np.uint64(1)
+
+
+class Layout(NamedTuple):
+    """A table, as the kernels read it."""
+
+    columns: Codes
+    blocks: Words  # the rows of each slot, for attributes that have few values
+    starts: Numbers  # each attribute's slot 0 in `blocks`, or -1 if it is counted row by row
+    sizes: Numbers  # each attribute's last slot
+    gaps: NDArray[np.bool_]  # the attributes that have missing values
+    ordered: NDArray[np.bool_]
+    lenient: bool  # whether a missing value passes every test
+    classic: bool  # choose by coverage, and never by `!=` a value
+
+
+@kernel
+def fill_blocks(columns: Codes, starts: Numbers, blocks: Words) -> None:
+    """Put each row in the block of each of its values."""
+    for attribute in range(len(columns)):
+        if starts[attribute] >= 0:
+            for row in range(np.uint64(columns.shape[1])):
+                block = np.uint64(starts[attribute] + 1 + columns[attribute, row])
+                blocks[block, row >> np.uint64(6)] |= _ONE << (row & np.uint64(63))
+
+
+@kernel
+def grow(layout: Layout, goal: Words, foes: Words, tests: Numbers, cover: Words) -> tuple[int, int]:
+    """Find a rule for some of the goal. Its tests go in `tests`, and its rows in `cover`.
+
+    Rows that it covers leave the goal. Returns the number of tests, and of those rows.
+    """
+    live = np.empty((2, len(goal), 2), np.uint64)  # for goal and foes: places and words, none empty
+    lengths, totals = np.zeros(2, np.int64), np.zeros(2, np.int64)
+    for place in range(len(goal)):
+        for side in range(2):
+            live[side, place, 0] = place
+            live[side, place, 1] = foes[place] if side else goal[place]
+            lengths[side] = len(goal)
+        cover[place] = ~np.uint64(0)
+    count = 0
+    while True:
+        _narrow(live, lengths, totals, cover)
+        if totals[1] == 0:
+            break
+        _choose(layout, live, lengths, totals, tests[count])
+        _passing(layout, tests[count], cover)
+        count += 1
+    count = _prune(layout, foes, tests, count, cover)
+    gain = 0
+    for place in range(len(goal)):
+        gain += popcount(goal[place] & cover[place])
+        goal[place] &= ~cover[place]
+    return count, gain
+
+
+@inline
+def _narrow(live: Words, lengths: Numbers, totals: Numbers, block: Words) -> None:
+    for side in range(2):
+        kept = total = 0
+        for item in range(lengths[side]):
+            place = live[side, item, 0]
+            word = live[side, item, 1] & block[place]
+            live[side, kept, 0], live[side, kept, 1] = place, word
+            kept += word != 0
+            total += popcount(word)
+        lengths[side], totals[side] = kept, total
+
+
+@inline
+def _count(layout: Layout, attribute: int, live: Words, total: int, counts: Numbers) -> None:
+    """How many live rows there are in each slot of an attribute."""
+    size, start = layout.sizes[attribute], layout.starts[attribute]
+    for slot in range(size + 1):
+        counts[slot] = 0
+    if start < 0:
+        for item in range(len(live)):
+            base, word = 64 * np.int64(live[item, 0]), live[item, 1]
+            while word:
+                code = layout.columns[attribute, np.uint64(base + lowest_bit(word))]
+                counts[np.uint64(code + 1)] += 1
+                word &= word - _ONE
+        return
+    for slot in range(0 if layout.gaps[attribute] else 1, size):
+        block, found = np.uint64(start + slot), 0
+        for item in range(np.uint64(len(live))):
+            found += popcount(live[item, 1] & layout.blocks[block, live[item, 0]])
+        counts[slot] = found
+        total -= found
+    counts[size] = total
+
+
+@kernel
+def _choose(layout: Layout, live: Words, lengths: Numbers, totals: Numbers, test: Numbers) -> None:
+    """The best test that keeps some of the goal and sheds some foe. A tie goes to the earlier."""
+    most = 0
+    for size in layout.sizes:
+        most = size if size > most else most
+    counts = np.empty((2, most + 1), np.int64)
+    best, prior = -np.inf, log(totals[0] / (totals[0] + totals[1]))
+    for attribute in range(len(layout.sizes)):
+        for side in range(2):
+            _count(layout, attribute, live[side, : lengths[side]], totals[side], counts[side])
+        size, ordered = layout.sizes[attribute], layout.ordered[attribute]
+        free, bound = (counts[0, 0], counts[1, 0]) if layout.lenient else (0, 0)
+        known, hostile = totals[0] - counts[0, 0], totals[1] - counts[1, 0]
+        under = against = last = 0
+        for slot in range(1 if layout.lenient else 0, size + 1):
+            here, there = counts[0, slot], counts[1, slot]
+            if here + there == 0:
+                continue
+            cutting = ordered and slot > 0
+            hits, misses = (under, against) if cutting else (here, there)
+            for negated in range(2):
+                if negated:
+                    hits, misses = (known - hits, hostile - misses) if slot else (known, hostile)
+                barred = negated and slot > 0 and not ordered and (layout.classic or size < 3)
+                kept, foes = hits + free, misses + bound
+                if barred or (cutting and last == 0) or kept == 0 or foes == totals[1]:
+                    continue
+                # Most of the goal and then fewest foes, or FOIL's information gain.
+                if layout.classic:
+                    score = kept + 1 / (foes + 2)
+                else:
+                    score = kept * (log(kept / (kept + foes)) - prior)
+                if score > best:
+                    best = score
+                    test[0], test[1] = attribute, 2 * cutting + negated
+                    test[2] = (last + 1 + slot) // 2 if cutting else slot
+            if slot:
+                under, against, last = under + here, against + there, slot
+
+
+@inline
+def _holds(test: Numbers, slot: int, lenient: bool) -> bool:
+    operator, other = test[1], test[2]
+    if slot == 0:
+        return bool(lenient or (operator == EQUAL and other == 0))
+    negated = operator & 1 == 1
+    return bool((slot < other if operator >= BELOW else slot == other) != negated)
+
+
+@kernel
+def _passing(layout: Layout, test: Numbers, block: Words) -> None:
+    """The rows that pass a test."""
+    attribute, start = test[0], layout.starts[test[0]]
+    for place in range(len(block)):
+        block[place] = 0
+    if start < 0:
+        for row in range(layout.columns.shape[1]):
+            holds = _holds(test, layout.columns[attribute, row] + 1, layout.lenient)
+            block[row >> 6] |= np.uint64(holds) << np.uint64(row & 63)
+        return
+    for slot in range(layout.sizes[attribute] + 1):
+        if _holds(test, slot, layout.lenient):
+            for place in range(len(block)):
+                block[place] |= layout.blocks[start + slot, place]
+
+
+@kernel
+def _prune(layout: Layout, foes: Words, tests: Numbers, count: int, cover: Words) -> int:
+    """Drop, first to last, each test that the others make needless."""
+    later = np.empty((count + 1, len(foes)), np.uint64)  # the foes that pass each test and the rest
+    block = np.empty(len(foes), np.uint64)
+    for place in range(len(foes)):
+        later[count, place], cover[place] = foes[place], ~np.uint64(0)
+    for number in range(count - 1, 0, -1):
+        _passing(layout, tests[number], block)
+        for place in range(len(foes)):
+            later[number, place] = later[number + 1, place] & block[place]
+    kept = 0
+    for number in range(count):
+        escaped = np.uint64(0)
+        for place in range(len(foes)):
+            escaped |= cover[place] & later[number + 1, place]
+        if escaped:
+            _passing(layout, tests[number], block)
+            for place in range(len(foes)):
+                cover[place] &= block[place]
+            for field in range(3):
+                tests[kept, field] = tests[number, field]
+            kept += 1
+    return kept
+
+
+@kernel
+def list_rows(cover: Words, size: int, rows: NDArray[Any]) -> int:
+    """Put the members of `cover` that are under `size` in `rows`, and return their number."""
+    count = 0
+    for place in range(len(cover)):
+        word = cover[place]
+        while word and 64 * place + lowest_bit(word) < size:
+            rows[count] = 64 * place + lowest_bit(word)
+            word &= word - _ONE
+            count += 1
+    return count

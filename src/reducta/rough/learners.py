@@ -1,0 +1,51 @@
+"""The rule learners by name, each giving a `RuleSet`."""
+
+from collections.abc import Callable, Hashable
+from inspect import signature
+from typing import Any
+
+from reducta.errors import ReductaError, require_choice
+from reducta.messages import Message
+from reducta.rough.dla import dla
+from reducta.rough.induction import Droppable, class_sizes, require_decision
+from reducta.rough.lem2 import lem2
+from reducta.rough.rows import DistinctRows
+from reducta.rough.rulelist import RuleList
+from reducta.rough.ruleset import RuleSet
+from reducta.rough.wzy import wzy
+
+
+def _dla(table: DistinctRows, decision: Hashable = None, droppable: Droppable = None) -> RuleList:
+    """The paper asks after the rare outcome, so that is the decision unless another is given."""
+    if decision is None:
+        sizes = zip(class_sizes(table).tolist(), range(len(table.classes)), strict=True)
+        decision = table.classes[min(size for size in sizes if size[0])[1]]
+    return dla(table, decision, droppable).packed
+
+
+def _wzy(table: DistinctRows, droppable: Droppable = None) -> RuleList:
+    return wzy(table, droppable).packed
+
+
+_LEARNERS: dict[str, Callable[..., RuleList]] = {"lem2": lem2, "dla": _dla, "wzy": _wzy}
+_OPTIONS = {name: list(signature(learner).parameters)[1:] for name, learner in _LEARNERS.items()}
+
+
+def learn_rules(table: DistinctRows, method: str = "lem2", **options: Any) -> RuleSet:
+    """Rules by "lem2", "dla" or "wzy". The options are those of the function of that name."""
+    require_choice("method", method, list(_LEARNERS))
+    for option in options:
+        require_choice(method, option, _OPTIONS[method])
+    require_decision(table)
+    if not len(table.codes):
+        raise ReductaError(Message("rules.nothing_learned"))
+    rules = _LEARNERS[method](table, **options)
+    # LEM2 leaves no row bare unless it is told to, so the default needs no search for such rows.
+    whole = method == "lem2" and options.get("kind") != "certain"
+    return RuleSet(
+        rules,
+        attributes=table.attributes,
+        default={} if whole else None,
+        missing=table.missing if method == "lem2" else "value",
+        table=table,
+    )
