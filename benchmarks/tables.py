@@ -8,13 +8,13 @@ from harness import DATA
 UCI = ("zoo", "vote", "soybean", "tic-tac-toe", "car", "kr-vs-kp", "mushroom", "nursery")
 
 
-def generated(rows, columns, noise=0.0, seed=0):
+def generated(rows, columns, noise=0.0, seed=0, dtype="int64"):
     """Three values a column. Five columns decide, but a share `noise` of decisions is flipped."""
     random = np.random.default_rng(seed)
     cells = random.integers(0, 3, (rows, columns), np.int8)
     deciding = random.choice(columns, 5, replace=False)
     decisions = (cells[:, deciding].sum(axis=1) > 5) ^ (random.random(rows) < noise)
-    return cells.astype(np.int64), decisions.astype(np.int64)
+    return cells.astype(dtype), decisions.astype(dtype)
 
 
 def uci_path(name):

@@ -37,7 +37,7 @@ def encode(data: Any) -> tuple[Sequence[Hashable], Coded]:
         return frame.columns, _by_kind(frame.get_columns(), len(frame), _polars_kind, _from_polars)
     cells = _as_array(data)
     if cells.ndim != 2:
-        raise ReductaError(Message("table.not_a_table", kind=type(data).__name__))
+        raise _not_a_table(data)
     return range(cells.shape[1]), code_array(cells.T)
 
 
@@ -54,7 +54,14 @@ def _as_array(data: Any) -> NDArray[Any]:
     """Lists become arrays of objects, or one text among numbers would make text of them all."""
     if isinstance(data, np.ndarray) and hasattr(data, "mask"):
         data = data.tolist()
-    return np.asarray(data, None if isinstance(data, np.ndarray) else object)
+    try:
+        return np.asarray(data, None if isinstance(data, np.ndarray) else object)
+    except ValueError as error:
+        raise _not_a_table(data) from error
+
+
+def _not_a_table(data: Any) -> ReductaError:
+    return ReductaError(Message("table.not_a_table", kind=type(data).__name__))
 
 
 def _encode_mapping(columns: Mapping[Hashable, Any]) -> Coded:

@@ -87,7 +87,7 @@ def _match(rows: Rows, mask: Rows, slots: Any, start: int, stop: int, batch: Any
     """Leave in `batch[0]` the first row that agrees with each row from `start` to `stop`.
 
     A slot holds a row's number plus one, and in its spare bits more of the row's hash, which
-    saves most looks at rows that only collide. Unsigned indexes spare Numba's test for negative ones.
+    saves most looks at rows that only collide. Unsigned indexes need no test for being negative.
     """
     low, count, width = np.uint64(start), np.uint64(stop - start), np.uint64(rows.shape[1])
     last = np.uint64(len(slots) - 1)

@@ -90,6 +90,22 @@ class DistinctRows:
         table._build(attributes, Coded(columns, list(values)), outcome, weights, missing)
         return table
 
+    def _recoded(self, columns: Codes, values: Sequence[Values]) -> Self:
+        """The same original rows, with other [attributes, distinct rows] of codes."""
+        table = self.from_codes(
+            columns.T,
+            self.decisions if self.has_decision else None,
+            self.weights,
+            attributes=self.attributes,
+            values=values,
+            classes=self.classes,
+            missing=self.missing,
+            decision=self.decision,
+        )
+        table.row_map = np.append(table.row_map, np.int32(-1)).take(self.row_map)
+        table.row_weights = self.row_weights
+        return table
+
     def _build(
         self,
         names: Sequence[Hashable],
@@ -101,7 +117,7 @@ class DistinctRows:
         require_choice("missing", missing, ("value", "any"))
         self.attributes, self.missing, self._values = tuple(names), missing, coded.values
         self.has_decision = outcome is not None
-        self.classes = () if outcome is None else _as_tuple(outcome.values[0])
+        self.classes = () if outcome is None else as_tuple(outcome.values[0])
         columns, labels = coded.codes, None if outcome is None else outcome.codes[0]
         amounts = None if weights is None else _checked_weights(weights, columns.shape[1])
         self.row_weights = amounts
@@ -136,7 +152,7 @@ class DistinctRows:
     @cached_property
     def values(self) -> tuple[tuple[Any, ...], ...]:
         """For each attribute, the values that its codes stand for, in ascending order."""
-        return tuple(map(_as_tuple, self._values))
+        return tuple(map(as_tuple, self._values))
 
     @cached_property
     def relation(self) -> Relation:
@@ -155,7 +171,7 @@ class DistinctRows:
             attributes = [attributes]
         for name in attributes:  # type: ignore[union-attr]
             if not isinstance(name, Hashable) or name not in self._positions:
-                raise _no_column(name, self.attributes, "attributes")
+                raise no_column(name, self.attributes, "attributes")
             flags[self._positions[name]] = True
         return flags
 
@@ -177,11 +193,11 @@ class DistinctRows:
         return len(self.row_map)
 
     def __repr__(self) -> str:
-        classes = f"{len(self.classes):,} classes" if self.has_decision else "no decision"
-        return (
-            f"<{type(self).__name__}: {len(self):,} rows ({len(self.codes):,} distinct), "
-            f"{len(self.attributes):,} attributes, {classes}>"
-        )
+        rows = f"{_counted(len(self), 'row', 'rows')} ({len(self.codes):,} distinct)"
+        attributes = _counted(len(self.attributes), "attribute", "attributes")
+        classes = _counted(len(self.classes), "class", "classes")
+        decision = classes if self.has_decision else "no decision"
+        return f"<{type(self).__name__}: {rows}, {attributes}, {decision}>"
 
     def _repr_html_(self) -> str:
         headers: list[object] = [*self.attributes[:_SHOWN_ATTRIBUTES]]
@@ -195,7 +211,11 @@ class DistinctRows:
         return html_table([*headers, *more, *decision, "weight"], rows, len(self.codes))
 
 
-def _as_tuple(values: Values) -> tuple[Any, ...]:
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def as_tuple(values: Values) -> tuple[Any, ...]:
     """Plain Python values. NumPy would turn its finest times into bare integers."""
     plain = isinstance(values, np.ndarray) and values.dtype.kind not in "mM"
     return tuple(values.tolist() if plain else values)  # type: ignore[union-attr]
@@ -214,7 +234,7 @@ def _find_column(wanted: Hashable, names: Sequence[Hashable]) -> int:
         return names.index(wanted)
     if isinstance(wanted, Integral) and -len(names) <= int(wanted) < len(names):
         return int(wanted) % len(names)
-    raise _no_column(wanted, names, "decision")
+    raise no_column(wanted, names, "decision")
 
 
 def abridged(names: Sequence[object]) -> list[str]:
@@ -222,7 +242,7 @@ def abridged(names: Sequence[object]) -> list[str]:
     return [*map(str, names[:_SHOWN_ATTRIBUTES])] + ["…"] * (len(names) > _SHOWN_ATTRIBUTES)
 
 
-def _no_column(name: object, names: Sequence[Hashable], setting: str) -> ReductaError:
+def no_column(name: object, names: Sequence[Hashable], setting: str) -> ReductaError:
     message = Message("table.no_column", name=str(name), choices=abridged(names))
     return ReductaError(message, setting, [str(choice) for choice in names])
 

@@ -1,10 +1,10 @@
 """The decision table, and the questions that rough sets ask of it."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from itertools import compress
 from math import inf
 from numbers import Real
-from typing import Any, overload
+from typing import Any, Self, overload
 
 from reducta import work
 from reducta.errors import ReductaError
@@ -13,6 +13,7 @@ from reducta.rough import approximations, reducts
 from reducta.rough.approximations import Approximation, Positions
 from reducta.rough.attributes import AttributeSet, Reduct, ShortestReduct
 from reducta.rough.covering import find_reduct
+from reducta.rough.discretize import Cuts, cut_columns, find_cuts
 from reducta.rough.distinct import COMPARING
 from reducta.rough.relation import Flags
 from reducta.rough.rows import DistinctRows, Names
@@ -153,6 +154,20 @@ class DecisionTable(DistinctRows):
         _require_epsilon(epsilon)
         keeps = reducts.keeping(self.relation, self.weights, epsilon)
         return reducts.is_minimal(keeps, self.subset(attributes))
+
+    def cuts(
+        self, method: str = "mdl", *, bins: int = 4, attributes: Names = None
+    ) -> dict[Hashable, tuple[float, ...]]:
+        """Where to cut each numeric attribute: by "mdl", or by "quantile" into `bins` intervals."""
+        return find_cuts(self, method, bins, attributes)
+
+    def discretize(
+        self, cuts: str | Cuts = "mdl", *, bins: int = 4, attributes: Names = None
+    ) -> Self:
+        """The same rows with intervals for numbers, by given cuts or by a method of `cuts`."""
+        if not isinstance(cuts, Mapping):
+            cuts = self.cuts(cuts, bins=bins, attributes=attributes)
+        return self._recoded(*cut_columns(self.attributes, self.codes.T, self.values, cuts))
 
     def _approximate(self, target: Any, attributes: Names, precision: float) -> Approximation:
         _require_precision(precision)
