@@ -3,7 +3,7 @@
 A `str` is the user's own text and is shown as typed; a `Message` is ours and is translated.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -59,6 +59,7 @@ class Chart:
 @dataclass(frozen=True)
 class Tree:
     root: Branch
+    label: Callable[[Branch], Message]  # who is at a node, and how many of them failed
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Numbers and short phrases, worded alike in every view."""
 
+from collections.abc import Mapping
 from decimal import Decimal
 
 from reducta.messages import Language, Message
@@ -39,6 +40,12 @@ def huge(count: int) -> str:
     ('1,024', '1.27e+30')
     """
     return f"{count:,}" if count < 10**18 else f"{Decimal(count):.2e}"
+
+
+def student(id: str, names: Mapping[str, str]) -> str:
+    """A student's id, after the name if there is one."""
+    name = names.get(id)
+    return f"{name} ({id})" if name and name != id else id
 
 
 def branch(node: Branch) -> Message:

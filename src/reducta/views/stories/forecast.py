@@ -9,9 +9,11 @@ from reducta.views.words import number, percent
 
 def forecast_story(forecast: Forecast, limit: int | None = parts.LIMIT) -> Document:
     """The answer, the ranked list, and the rules behind it. `limit=None` lists everyone."""
+    # In a class of ordinary size, nobody at risk falls off the end of the list.
+    shown = limit and max(limit, min(int(forecast.students["at_risk"].sum()), 5 * limit))
     ranking: list[Block] = [
-        Ranking(forecast, limit),
-        *parts.rest(forecast.students.height, limit),
+        Ranking(forecast, shown),
+        *parts.rest(forecast.students.height, shown),
         Paragraph(Message("story.risk_note"), "aside"),
     ]
     sections = [

@@ -16,7 +16,7 @@ from reducta.views.document import (
 )
 from reducta.views.stories import parts
 from reducta.views.stories.sequences import sequences
-from reducta.views.words import huge, number
+from reducta.views.words import huge, number, student
 
 
 def groups_story(
@@ -34,7 +34,7 @@ def groups_story(
     sections = [
         Section(None, _answer(findings, limit)),
         Section(Message("traits.traits_title"), _traits(findings, limit)),
-        Section(Message("traits.highlights_title"), _table(findings.highlights, findings, limit)),
+        Section(Message("traits.highlights_title"), _groups(findings.highlights, findings, limit)),
         Section(Message("traits.teams_title"), _teams(findings, limit)),
         Section(Message("traits.diagram_title"), diagrams),
         Section(Message("traits.others_title"), _others(findings, limit), folded=True),
@@ -69,14 +69,14 @@ def _answer(findings: GroupFindings, limit: int | None) -> list[Block]:
         "count": len(kept),
         "total": number(len(findings.trait_counts)),
         "size": number(findings.student_count),
-        "traits": parts.some(findings.reduct, limit),
+        "traits": parts.listed(findings.reduct, limit),
     }
     if not kept:
         sentences = [Message("traits.alike", **values)]
     elif dropped:
         sentences = [
             Message("traits.enough", **values),
-            Message("traits.spare", count=len(dropped), traits=parts.some(dropped, limit)),
+            Message("traits.spare", count=len(dropped), traits=parts.listed(dropped, limit)),
         ]
     else:
         sentences = [Message("traits.all_needed", **values)]
@@ -100,10 +100,11 @@ def _traits(findings: GroupFindings, limit: int | None) -> list[Block]:
     return [Table(headers, rows[:shown], (1,)), *parts.rest(len(rows), shown), Paragraph(choices)]
 
 
-def _table(groups: Sequence[Group], findings: GroupFindings, limit: int | None) -> list[Block]:
+def _groups(groups: Sequence[Group], findings: GroupFindings, limit: int | None) -> list[Block]:
     def members(group: Group) -> Message:
-        shown = [_student(id, findings) for id in group.students[:limit]]
-        return parts.some(shown, limit, group.size)
+        ids = findings.context.extent(group.traits)
+        shown = [student(str(id), findings.names) for id in ids[:limit]]
+        return parts.listed((*shown, *ids[len(shown) :]), limit)
 
     items: list[Text] = [
         Message(
@@ -117,15 +118,10 @@ def _table(groups: Sequence[Group], findings: GroupFindings, limit: int | None) 
     return [Bullets(items)] if items else []
 
 
-def _student(id: str, findings: GroupFindings) -> str:
-    name = findings.names.get(id)
-    return f"{name} ({id})" if name and name != id else id
-
-
 def _others(findings: GroupFindings, limit: int | None) -> list[Block]:
     highlights = set(findings.highlights)
     others = [group for group in findings.groups if group not in highlights]
-    return [*_table(others[:limit], findings, limit), *parts.rest(len(others), limit)]
+    return [*_groups(others[:limit], findings, limit), *parts.rest(len(others), limit)]
 
 
 def _teams(findings: GroupFindings, limit: int | None) -> list[Block]:

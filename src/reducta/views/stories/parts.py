@@ -1,11 +1,11 @@
 """The pieces that several stories are told with."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from reducta.messages import Message
 from reducta.school.findings import Finding, Quality
 from reducta.school.gradebook import Outcome, Skipped
-from reducta.views.document import Block, Bullets, Paragraph, Text
+from reducta.views.document import Block, Bullets, Paragraph
 from reducta.views.words import number, percent
 
 LIMIT = 20  # the entries of a long list that are shown unless all are asked for
@@ -18,12 +18,12 @@ def rest(total: int, limit: int | None) -> list[Block]:
     return [Paragraph(Message("story.rest", shown=limit, total=number(total)), "aside")]
 
 
-def some(names: Sequence[Text], limit: int | None, total: int | None = None) -> Message:
-    """The first names of a list, and how many more there are. `names` may be its start only."""
-    shown = list(names[:limit])
-    if more := (total or len(names)) - len(shown):
-        return Message("story.list_more", items=shown, more=number(more))
-    return Message("story.list", items=shown)
+def listed(names: Iterable[Hashable], limit: int | None = None) -> Message:
+    """The first names of a list and how many more there are, or "none"."""
+    items = list(names)
+    if limit is not None and len(items) > limit:
+        return Message("story.list_more", items=items[:limit], more=number(len(items) - limit))
+    return Message("story.list", items=items) if items else Message("story.none")
 
 
 def cautions(messages: Sequence[Message]) -> list[Block]:
@@ -69,7 +69,7 @@ def left_out(heading: Message, skipped: Sequence[Skipped], limit: int | None) ->
         names.setdefault(key, []).append(each.name)
         reasons[key] = each.why
     items = [
-        Message("story.because", what=some(names[key], limit), why=why)
+        Message("story.because", what=listed(names[key], limit), why=why)
         for key, why in reasons.items()
     ]
     return [Paragraph(heading), Bullets(items[:limit]), *rest(len(items), limit)]

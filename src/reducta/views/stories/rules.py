@@ -48,9 +48,8 @@ def _answer(findings: RuleFindings) -> list[Block]:
     if keys := findings.key_assessments:
         total = len(findings.columns)
         sentences.append(Message("story.keys", count=len(keys), total=total, names=keys))
-    warnings = [finding for finding in findings.rules if finding.rule.decision == "fail"]
-    if warnings:
-        sentences.append(Message("story.strongest", sentence=warnings[0].sentence))
+    if warning := next((each for each in findings.rules if each.rule.decision == "fail"), None):
+        sentences.append(Message("story.strongest", sentence=warning.sentence))
     else:
         sentences.append(Message("story.no_rules"))
     if findings.validation and findings.validation.reliable:
@@ -87,20 +86,22 @@ def _rule(finding: Finding, findings: RuleFindings) -> Message:
 
 def _changes(findings: RuleFindings, limit: int | None) -> list[Block]:
     """Which rules an update left standing, by their numbers in the list above."""
-
-    def numbers(change: str) -> list[str]:
-        rules = enumerate(findings.rules, 1)
-        return [str(place) for place, finding in rules if finding.change == change]
-
+    if not (findings.withdrawn or (findings.rules and findings.rules[0].change)):
+        return []
+    numbers: dict[str | None, list[int]] = {}
+    for place, finding in enumerate(findings.rules, 1):
+        numbers.setdefault(finding.change, []).append(place)
     items = []
-    if held := numbers("held"):
-        items.append(Message("story.held", count=len(held), rules=parts.some(held, limit)))
-    if changed := numbers("changed"):
-        items.append(Message("story.changed", count=len(changed), rules=parts.some(changed, limit)))
-    if new := numbers("appeared"):
-        items.append(Message("story.appeared", count=len(new), rules=parts.some(new, limit)))
+    if held := numbers.get("held"):
+        items.append(Message("story.held", count=len(held), rules=parts.listed(held, limit)))
+    if changed := numbers.get("changed"):
+        items.append(
+            Message("story.changed", count=len(changed), rules=parts.listed(changed, limit))
+        )
+    if new := numbers.get("appeared"):
+        items.append(Message("story.appeared", count=len(new), rules=parts.listed(new, limit)))
     items += [Message("story.withdrawn", who=gone.who) for gone in findings.withdrawn[:limit]]
-    return [Bullets(items), *parts.rest(len(findings.withdrawn), limit)] if items else []
+    return [Bullets(items), *parts.rest(len(findings.withdrawn), limit)]
 
 
 def _risk(findings: RuleFindings) -> list[Block]:

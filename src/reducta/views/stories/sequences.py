@@ -1,7 +1,5 @@
 """The steps of attribute reduction: the three sequences, and the concepts before and after."""
 
-from collections.abc import Hashable, Iterable
-
 from reducta.fca.sequences import Run, Steps
 from reducta.messages import Message
 from reducta.school.groups import MAX_GROUPS, GroupFindings
@@ -18,13 +16,11 @@ def sequences(findings: GroupFindings, limit: int | None) -> list[Section]:
     return [Section(Message("steps.sequences_title"), _runs(findings.steps), True), concepts]
 
 
-def _names(names: Iterable[Hashable]) -> list[str] | Message:
-    return [str(name) for name in names] or Message("story.none")
-
-
 def _runs(steps: Steps) -> list[Block]:
     opening = Message(
-        "steps.sequences", concepts=number(steps.concept_count), core=_names(steps.evident_core)
+        "steps.sequences",
+        concepts=number(steps.concept_count),
+        core=parts.listed(steps.evident_core),
     )
     return [Paragraph(opening), *(block for run in steps.runs for block in _run(run))]
 
@@ -45,9 +41,9 @@ def _run(run: Run) -> list[Block]:
         for trial in run.trials
     ]
     return [
-        Paragraph(Message("story.because", what=order, why=_names(run.sequence))),
+        Paragraph(Message("story.because", what=order, why=parts.listed(run.sequence))),
         *([Table(headers, rows, numeric=(1,))] if rows else ()),
-        Paragraph(Message("steps.reduct", names=_names(run.reduct))),
+        Paragraph(Message("steps.reduct", names=parts.listed(run.reduct))),
     ]
 
 
@@ -58,14 +54,14 @@ def _concepts(findings: GroupFindings, limit: int | None) -> list[Block]:
     rows = [
         (
             f"c{place}",
-            Message("story.list", items=_names(concept.intent)),
-            Message("story.list", items=_names(name for name in concept.intent if name in kept)),
-            parts.some([str(id) for id in concept.extent] or [Message("story.none")], limit),
+            parts.listed(concept.intent),
+            parts.listed(name for name in concept.intent if name in kept),
+            parts.listed(concept.extent, limit),
         )
         for place, concept in enumerate(concepts, 1)
     ]
     return [
-        Paragraph(Message("steps.concepts", names=_names(findings.reduct))),
+        Paragraph(Message("steps.concepts", names=parts.listed(findings.reduct))),
         Table(headers, rows),
         *parts.rest(findings.concept_count or MAX_GROUPS, limit),
     ]

@@ -1,10 +1,12 @@
 """The steps of the Distance Learning Algorithm, in the paper's order."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reducta.messages import Message
-from reducta.rough.trace import Trace
+from reducta.rough.trace import Branch, Trace
 from reducta.school.findings import Explanation, MarkClass, RuleFindings
+from reducta.school.wording import Wording
 from reducta.views.document import Block, Bullets, Paragraph, Section, Table, Text, Tree
 from reducta.views.stories import parts
 from reducta.views.words import number
@@ -14,24 +16,47 @@ _CELLS = {True: "1", False: "0", None: "?"}
 
 def steps(findings: RuleFindings, explanation: Explanation, limit: int | None) -> list[Section]:
     trace = explanation.trace
-    weak = [finding.sentence for finding in explanation.weak_rules]
+    weak, tree = explanation.weak_rules, _tree(trace.tree, findings, limit)
     aside: list[Block] = [
         Paragraph(Message("steps.weak")),
-        Bullets(weak[:limit]),
+        Bullets([finding.sentence for finding in weak[:limit]]),
         *parts.rest(len(weak), limit),
     ]
     return [
         Section(Message("steps.classes_title"), _classes(findings, explanation, limit), True),
         Section(Message("steps.reduct_title"), _reduction(trace, limit), True),
         Section(Message("steps.index_title"), _rounds(trace, limit), True),
-        Section(Message("steps.tree_title"), [Tree(trace.tree), *(aside if weak else ())], True),
+        Section(Message("steps.tree_title"), [*tree, *(aside if weak else ())], True),
     ]
 
 
+def _tree(root: Branch, findings: RuleFindings, limit: int | None) -> list[Block]:
+    # As in step 1, a missed assessment is worded as a failed one.
+    wording = Wording(findings.outcome, findings.columns, [0] * len(findings.columns))
+
+    def label(node: Branch) -> Message:
+        counts = {"covered": number(node.covered), "failed": number(node.correct)}
+        if node.condition is None:
+            return Message("steps.root", **counts)
+        return Message("steps.branch", who=wording.condition(node.condition), **counts)
+
+    level, size, depth = [root], 1, 0
+    while level := [child for node in level for child in node.children]:
+        size += len(level)
+        if limit is not None and size > 3 * limit:
+            cut = Paragraph(Message("steps.tree_cut", depth=depth), "aside")
+            return [Tree(_top(root, depth), label), cut]
+        depth += 1
+    return [Tree(root, label)]
+
+
+def _top(node: Branch, depth: int) -> Branch:
+    children = tuple(_top(child, depth - 1) for child in node.children) if depth else ()
+    return replace(node, children=children)
+
+
 def _named(classes: Sequence[int], limit: int | None) -> Message:
-    if not classes:
-        return Message("story.none")
-    return parts.some([f"e{index + 1}" for index in classes], limit)
+    return parts.listed([f"e{index + 1}" for index in classes], limit)
 
 
 def _classes(findings: RuleFindings, explanation: Explanation, limit: int | None) -> list[Block]:
@@ -72,7 +97,7 @@ def _reduction(trace: Trace, limit: int | None) -> list[Block]:
     return [
         Paragraph(Message("steps.positive", size=len(region), classes=_named(region, limit))),
         Table(headers, rows, numeric=(2,)),
-        Paragraph(Message("steps.reduct", names=kept or Message("story.none"))),
+        Paragraph(Message("steps.reduct", names=parts.listed(kept))),
     ]
 
 

@@ -24,7 +24,7 @@ def key_assessments(findings: RuleFindings, limit: int | None) -> list[Block]:
         others = [column.name for column in findings.columns if column.name not in keys]
         if not others:
             return [Paragraph(Message("story.keys_all", names=keys)), chart]
-        exact = Message("story.keys_exact", names=keys, others=parts.some(others, limit))
+        exact = Message("story.keys_exact", names=keys, others=parts.listed(others, limit))
         return [Paragraph(exact), chart]
     stability = findings.validation.stability
     rows = [(name, percent(stability.get(name, 0.0))) for name in keys]

@@ -1,0 +1,67 @@
+"""The files that a command writes, checked before any long work."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reducta import work
+from reducta.cli.screen import Screen
+from reducta.errors import ReductaError
+from reducta.files.saving import replacing
+from reducta.messages import Message
+
+
+@dataclass
+class Outputs:
+    """Keeps a command from writing over one of its `inputs`, or over what it has just written."""
+
+    screen: Screen
+    inputs: Sequence[Path]
+    claimed: list[Path] = field(default_factory=list)
+
+    def claim(self, path: Path | None, endings: Sequence[str] = ()) -> None:
+        """Refuse a path that could not, or must not, be written."""
+        if path is None:
+            return
+        if any(_same(path, given) for given in self.inputs):
+            raise ReductaError(Message("cli.overwrites_input", path=path))
+        if any(_same(path, other) for other in self.claimed):
+            raise ReductaError(Message("cli.written_twice", path=path))
+        if endings and ending(path) not in endings:
+            raise ReductaError(Message("cli.unknown_ending", path=path, endings=endings))
+        require_writable(path)
+        self.claimed.append(path)
+
+    def write(self, path: Path, pieces: Iterable[bytes]) -> None:
+        with replacing(path) as stream:
+            for piece in pieces:
+                work.report(Message("cli.writing", path=path))
+                stream.write(piece)
+        self.screen.note(Message("cli.wrote", path=path))
+
+
+def ending(path: Path) -> str:
+    return path.suffix.lower()
+
+
+def require_writable(path: Path) -> None:
+    # Unlike pathlib's, these functions take a path that cannot exist for one that does not.
+    target = os.path.realpath(path)
+    folder = os.path.dirname(target)  # noqa: PTH120
+    exists = os.path.lexists(target)
+    if not os.path.isdir(folder):  # noqa: PTH112
+        raise ReductaError(Message("cli.no_folder", path=path))
+    if exists and not os.path.isfile(target):  # noqa: PTH113
+        raise ReductaError(Message("cli.not_a_file", path=path))
+    if not os.access(folder, os.W_OK) or (exists and not os.access(target, os.W_OK)):
+        raise ReductaError(Message("cli.read_only", path=path))
+
+
+def _same(first: Path, second: Path) -> bool:
+    """Whether two paths are one file, through links and other spellings too."""
+    first, second = Path(os.path.realpath(first)), Path(os.path.realpath(second))
+    try:
+        return first == second or first.samefile(second)
+    except OSError:
+        return False

@@ -1,0 +1,78 @@
+"""Findings as the bytes of a file, whose ending picks the format."""
+
+from collections.abc import Iterator
+
+from reducta.errors import require_choice
+from reducta.messages import Language
+from reducta.school.findings import Explanation, Forecast, RuleFindings
+from reducta.school.groups import GroupFindings
+from reducta.views import records, sheets
+from reducta.views.document import Document
+from reducta.views.spreadsheet import Sheet, csv_bytes, xlsx_bytes
+from reducta.views.stories import forecast_story, groups_story, rules_story
+
+SHEET_ENDINGS = (".xlsx", ".csv")
+ENDINGS = (".html", *SHEET_ENDINGS, ".json")
+GROUP_ENDINGS = (*ENDINGS, ".svg")
+
+Findings = RuleFindings | Forecast | GroupFindings
+# The steps to show: a model's explanation, or for groups, which hold their own, True.
+Steps = Explanation | bool | None
+
+
+def story(findings: Findings, explanation: Steps = None, limit: int | None = None) -> Document:
+    if isinstance(findings, RuleFindings):
+        return rules_story(findings, _explanation(explanation), limit)
+    if isinstance(findings, Forecast):
+        return forecast_story(findings, limit)
+    return groups_story(findings, bool(explanation), limit)
+
+
+def json_pieces(findings: Findings, lang: Language, explanation: Steps = None) -> Iterator[str]:
+    if isinstance(findings, RuleFindings):
+        return records.rules_json(findings, lang, _explanation(explanation))
+    if isinstance(findings, Forecast):
+        return records.forecast_json(findings, lang)
+    return records.groups_json(findings, lang)
+
+
+def export(
+    findings: Findings,
+    ending: str,
+    lang: Language = "en",
+    explanation: Steps = None,
+    limit: int | None = None,
+) -> bytes:
+    """The file for an ending such as ".xlsx". `limit` shortens the lists of a report only."""
+    require_choice("out", ending, GROUP_ENDINGS if isinstance(findings, GroupFindings) else ENDINGS)
+    if ending == ".json":
+        return b"".join(map(str.encode, json_pieces(findings, lang, explanation)))
+    if ending == ".html":
+        from reducta.views.html import report
+
+        return report(story(findings, explanation, limit), lang).encode()
+    if ending == ".svg" and isinstance(findings, GroupFindings):
+        return findings.lattice.diagram().svg(lang).encode()
+    if ending == ".csv":
+        return csv_bytes(_sheets(findings, lang)[0], lang)
+    about = sheets.about_sheet(story(findings, limit=100), lang)
+    return xlsx_bytes([*_sheets(findings, lang), about], lang)
+
+
+def handout(findings: GroupFindings, ending: str, lang: Language = "en") -> bytes:
+    """The peer-help teams for students to see: names only, never traits."""
+    require_choice("handout", ending, SHEET_ENDINGS)
+    sheet = sheets.teams_sheet(findings, lang)
+    return csv_bytes(sheet, lang) if ending == ".csv" else xlsx_bytes([sheet], lang)
+
+
+def _sheets(findings: Findings, lang: Language) -> list[Sheet]:
+    if isinstance(findings, RuleFindings):
+        return sheets.rules_sheets(findings, lang)
+    if isinstance(findings, Forecast):
+        return sheets.forecast_sheets(findings, lang)
+    return sheets.groups_sheets(findings, lang)
+
+
+def _explanation(steps: Steps) -> Explanation | None:
+    return steps if isinstance(steps, Explanation) else None

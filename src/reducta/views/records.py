@@ -1,0 +1,176 @@
+"""Findings as JSON, in pieces, so that a long list is never held as text all at once."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from reducta.messages import Language, Message
+from reducta.school.findings import Explanation, Finding, Forecast, RuleFindings, Validation
+from reducta.school.gradebook import Skipped
+from reducta.school.groups import GroupFindings
+from reducta.views.ranking import ranked
+
+Record = dict[str, Any]
+
+_BATCH = 50_000
+
+
+def dumps(value: object, lang: Language = "en") -> str:
+    """Strict JSON. Messages become their text."""
+
+    def plain(unknown: object) -> object:
+        if isinstance(unknown, Message):
+            return unknown.text(lang)
+        return unknown.item() if isinstance(unknown, np.generic) else str(unknown)
+
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, default=plain)
+
+
+def listing(head: Record, key: str, batches: Iterable[str], lang: Language = "en") -> Iterator[str]:
+    """`head` with one more key, a list that comes in batches of comma-separated items."""
+    yield dumps({**head, key: []}, lang).removesuffix("]}")
+    for place, batch in enumerate(batches):
+        yield ",\n" if place else "\n"
+        yield batch
+    yield "]}\n"
+
+
+def frame_batches(frame: pl.DataFrame) -> Iterator[str]:
+    """The rows of a frame as objects, for `listing`."""
+    return (part.write_json()[1:-1] for part in frame.iter_slices(_BATCH))
+
+
+def rules_json(
+    findings: RuleFindings, lang: Language, explanation: Explanation | None = None
+) -> Iterator[str]:
+    record = {
+        "method": findings.method,
+        "student_count": findings.student_count,
+        "failing_count": findings.failing_count,
+        "outcome": findings.outcome.name,
+        "failing": asdict(findings.outcome),
+        "assessments": [column.name for column in findings.columns],
+        "columns": [asdict(column) for column in findings.columns],
+        "key_assessments": findings.key_assessments,
+        "withdrawn": [_rule(finding) for finding in findings.withdrawn],
+        "cautions": findings.cautions,
+        "notes": findings.notes,
+        "skipped": _skipped(findings.skipped),
+        "left_out": _skipped(findings.left_out),
+    }
+    if findings.method == "validated":
+        record["base_risk"] = findings.base_risk
+        record["validation"] = _validation(findings.validation)
+    if explanation:
+        record["explanation"] = {
+            "classes": [asdict(each) for each in explanation.classes],
+            **asdict(explanation.trace),
+            "weak_rules": [_rule(finding) for finding in explanation.weak_rules],
+        }
+    return listing(record, "rules", (dumps(_rule(each), lang) for each in findings.rules), lang)
+
+
+def forecast_json(forecast: Forecast, lang: Language) -> Iterator[str]:
+    head = {
+        "student_count": forecast.students.height,
+        "at_risk_count": forecast.students["at_risk"].sum(),
+        "outcome": forecast.outcome.name,
+        "level": forecast.level,
+        "base_rate": forecast.base_rate,
+        "assessments": [column.name for column in forecast.columns],
+        "rules": [_rule(finding) for finding in forecast.rules],
+        "quality": forecast.quality and asdict(forecast.quality),
+        "reliable": forecast.reliable,
+        "cautions": forecast.cautions,
+        "notes": forecast.notes,
+        "skipped": _skipped(forecast.skipped),
+    }
+    forecast = replace(forecast, advice=list(forecast.advice))  # each is worked out only once
+    lists = pl.DataFrame(
+        {
+            "revisit": [list(advice.revisit) for advice in forecast.advice],
+            "rules": [list(advice.rules) for advice in forecast.advice],
+        },
+        schema={"revisit": pl.List(pl.String), "rules": pl.List(pl.Int64)},
+    )
+    students = ranked(forecast, lang)
+    fields = "id", "name", "rank", "risk", "at_risk", "average", "reason"
+    table = students.select(fields).hstack(lists[students["advice"]])
+    return listing(head, "students", frame_batches(table), lang)
+
+
+def groups_json(findings: GroupFindings, lang: Language) -> Iterator[str]:
+    head = {
+        "method": findings.method,
+        "student_count": findings.student_count,
+        "trait_counts": dict(findings.trait_counts),
+        "core": findings.core,
+        "interchangeable": findings.interchangeable,
+        "unnecessary": findings.unnecessary,
+        "determined_by": dict(findings.determined_by),
+        "reduct": findings.reduct,
+        "reduct_count": findings.reduct_count,
+        "concept_count": findings.concept_count,
+        "highlights": [group.traits for group in findings.highlights],
+        "teams": [asdict(team) for team in findings.teams],
+        "names": dict(findings.names),
+        "steps": findings.steps and asdict(findings.steps),
+        "notes": findings.notes,
+        "skipped": _skipped(findings.skipped),
+    }
+    # `Group.students` would keep every list in memory.
+    groups = (
+        dumps({"traits": group.traits, "students": findings.context.extent(group.traits)})
+        for group in findings.groups
+    )
+    return listing(head, "groups", groups, lang)
+
+
+def _rule(finding: Finding) -> Record:
+    rule = finding.rule
+    record = {
+        "conditions": [
+            {"attribute": each.attribute, "op": each.op, "value": _whole(each.value)}
+            for each in rule.conditions
+        ],
+        "decision": rule.decision,
+        "covered": _whole(rule.covered),
+        "correct": _whole(rule.correct),
+        "confidence": round(rule.confidence, 4),
+        "interval": [round(end, 4) for end in rule.interval],
+        "certain": rule.certain,
+        "text": finding.sentence,
+    }
+    if finding.paper:
+        record["paper"] = dict(zip(("covered", "correct"), finding.paper, strict=True))
+    if finding.weight is not None:
+        record["weight"] = finding.weight
+    if finding.change:
+        record["change"] = finding.change
+    return record
+
+
+def _validation(validation: Validation | None) -> Record:
+    if validation is None:
+        return {"auc": None, "reliable": False}
+    return {
+        **asdict(validation.rules),
+        "reliable": validation.reliable,
+        "folds": validation.folds,
+        "average": validation.average and asdict(validation.average),
+        "last": validation.last and asdict(validation.last),
+        "stability": dict(validation.stability),
+        "timeline": [{"after": name, **asdict(quality)} for name, quality in validation.timeline],
+    }
+
+
+def _skipped(skipped: Sequence[Skipped]) -> list[Record]:
+    return [{"name": each.name, "why": each.why} for each in skipped]
+
+
+def _whole(value: object) -> object:
+    return int(value) if isinstance(value, float) and value.is_integer() else value

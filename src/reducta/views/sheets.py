@@ -1,0 +1,112 @@
+"""Which tables each kind of findings is saved as. A CSV file holds the first."""
+
+from collections.abc import Iterable, Sequence
+
+import polars as pl
+
+from reducta.messages import Language, Message
+from reducta.school.findings import Finding, Forecast, RuleFindings
+from reducta.school.groups import GroupFindings
+from reducta.views.document import Bullets, Document, Paragraph, Text
+from reducta.views.ranking import has_names, ranked
+from reducta.views.spreadsheet import MAX_CELL, Field, Sheet
+from reducta.views.stories.groups import verdicts
+from reducta.views.words import said, student
+
+
+def rules_sheets(findings: RuleFindings, lang: Language) -> list[Sheet]:
+    return [_rules(findings.rules, lang)]
+
+
+def forecast_sheets(forecast: Forecast, lang: Language) -> list[Sheet]:
+    students = ranked(forecast, lang)
+    words = {True: Message("story.yes").text(lang), False: Message("story.no").text(lang)}
+    fields = [
+        Field(Message("story.rank"), students["rank"]),
+        Field(Message("story.id"), students["id"]),
+        *([Field(Message("story.name"), students["name"])] if has_names(students) else ()),
+        Field(Message("story.risk_head"), students["risk"], "0%"),
+        Field(Message("story.at_risk_head"), students["at_risk"].replace_strict(words)),
+        Field(Message("story.average"), students["average"].cast(pl.Float64).fill_nan(None), "0.0"),
+        Field(Message("story.reason"), students["reason"]),
+        Field(Message("story.revisit"), students["revisit"]),
+    ]
+    return [Sheet(Message("export.members"), fields), _rules(forecast.rules, lang)]
+
+
+def groups_sheets(findings: GroupFindings, lang: Language) -> list[Sheet]:
+    said_of = verdicts(findings)
+    traits = [
+        _texts(Message("traits.trait"), said_of, lang),
+        _numbers(Message("steps.students"), (findings.trait_counts[each] for each in said_of)),
+        _texts(Message("traits.verdict"), said_of.values(), lang),
+    ]
+    teams = [teams_sheet(findings, lang)] if findings.teams else []
+    return [_groups(findings, lang), Sheet(Message("export.traits"), traits), *teams]
+
+
+def teams_sheet(findings: GroupFindings, lang: Language) -> Sheet:
+    """The hand-out: team numbers and names, and nothing else."""
+    rows = [(place, name) for place, team in enumerate(findings.teams, 1) for name in team.names]
+    fields = [
+        _numbers(Message("export.team"), (place for place, _ in rows)),
+        _texts(Message("story.name"), (name for _, name in rows), lang),
+    ]
+    return Sheet(Message("traits.teams_title"), fields)
+
+
+def about_sheet(document: Document, lang: Language) -> Sheet:
+    """The cautions, the answer and how the sheet was read, which must travel with a list."""
+    lines: list[Text] = []
+    for section in document.sections:
+        if section.title in (None, Message("story.reading_title")):
+            for block in section.blocks:
+                if isinstance(block, Paragraph | Bullets):
+                    lines += block.items if isinstance(block, Bullets) else [block.text]
+    return Sheet(Message("export.about"), [_texts(document.title, lines, lang)])
+
+
+def _rules(findings: Sequence[Finding], lang: Language) -> Sheet:
+    rules = [finding.rule for finding in findings]
+    fields = [
+        _numbers(Message("story.rule"), range(1, len(rules) + 1)),
+        _texts(Message("export.sentence"), (finding.sentence for finding in findings), lang),
+        _numbers(Message("export.covered"), (int(rule.covered) for rule in rules)),
+        _numbers(Message("export.correct"), (int(rule.correct) for rule in rules)),
+        _numbers(Message("export.rate"), (rule.confidence for rule in rules), "0%"),
+        _numbers(Message("export.low"), (rule.interval[0] for rule in rules), "0%"),
+        _numbers(Message("export.high"), (rule.interval[1] for rule in rules), "0%"),
+    ]
+    if any(finding.paper for finding in findings):
+        counts = [finding.paper or (0, 0) for finding in findings]
+        fields.append(_numbers(Message("export.paper_covered"), (pair[0] for pair in counts)))
+        fields.append(_numbers(Message("export.paper_correct"), (pair[1] for pair in counts)))
+    return Sheet(Message("export.rules"), fields)
+
+
+def _groups(findings: GroupFindings, lang: Language) -> Sheet:
+    """A row for each group, or several where its students do not fit into one cell."""
+    labels = {id: student(str(id), findings.names) for id in findings.context.objects}
+    fit = max(1, MAX_CELL // (max(map(len, labels.values()), default=0) + 2))
+    comma = Message("story.list", items=["", ""]).text(lang)
+    rows = []
+    for place, group in enumerate(findings.groups, 1):
+        members = [labels[id] for id in findings.context.extent(group.traits)]
+        traits = comma.join(group.traits) or Message("traits.no_trait")
+        for start in range(0, len(members), fit):
+            rows.append((place, traits, group.size, comma.join(members[start : start + fit])))
+    fields = [
+        _numbers(Message("export.group"), (row[0] for row in rows)),
+        _texts(Message("export.traits"), (row[1] for row in rows), lang),
+        _numbers(Message("export.size"), (row[2] for row in rows)),
+        _texts(Message("export.members"), (row[3] for row in rows), lang),
+    ]
+    return Sheet(Message("export.groups"), fields)
+
+
+def _texts(header: Text, cells: Iterable[Text], lang: Language) -> Field:
+    return Field(header, pl.Series([said(cell, lang) for cell in cells], dtype=pl.String))
+
+
+def _numbers(header: Text, cells: Iterable[float], style: str = "General") -> Field:
+    return Field(header, pl.Series(list(cells), strict=False), style)

@@ -1,0 +1,57 @@
+"""Concepts and implications, told to a researcher."""
+
+from collections.abc import Hashable, Iterable
+
+from reducta.fca.concepts import Concepts
+from reducta.fca.context import Context
+from reducta.fca.implications import Implications
+from reducta.messages import Message
+from reducta.views.document import Block, Document, Paragraph, Section, Table
+from reducta.views.stories import parts
+from reducta.views.words import number
+
+_OBJECTS = 8  # of an extent, unless all are asked for
+
+
+def concepts_story(shown: Concepts, count: int, min_support: int, extents: bool) -> Document:
+    """`shown` are some or all of the context's `count` concepts."""
+
+    def extent(objects: tuple[Hashable, ...]) -> str:
+        whole = extents or len(objects) <= _OBJECTS
+        return _braced(objects if whole else (*objects[:_OBJECTS], "…"))
+
+    headers = Message("research.support"), Message("research.concept")
+    rows = [(number(c.support), f"{_braced(c.intent)}  {extent(c.extent)}") for c in shown]
+    answer = (
+        Message("research.frequent_concepts", count=count, support=min_support)
+        if min_support
+        else Message("research.concepts", count=count)
+    )
+    blocks: list[Block] = [Table(headers, rows, numeric=(0,)), *parts.rest(count, len(rows))]
+    return _document(shown.context, answer, blocks if rows else [])
+
+
+def implications_story(found: Implications, exact: bool, limit: int | None) -> Document:
+    """The canonical basis if `exact`, else association rules."""
+    shown = found[:limit]
+    headers = [Message("research.support"), Message("research.implication")]
+    rows = [[number(each.support), str(each)] for each in shown]
+    if exact:
+        answer = Message("research.basis", count=len(found))
+    else:
+        answer = Message("research.associations", count=len(found))
+        headers.insert(1, Message("research.confidence"))
+        for row, confidence in zip(rows, shown.confidences, strict=True):
+            row.insert(1, f"{confidence:.2%}")
+    table = Table(headers, rows, numeric=range(len(headers) - 1))
+    return _document(found.context, answer, [table, *parts.rest(len(found), limit)] if rows else [])
+
+
+def _document(context: Context, answer: Message, blocks: list[Block]) -> Document:
+    objects, attributes = map(number, context.shape)
+    title = Message("research.context", objects=objects, attributes=attributes)
+    return Document(title, [Section(None, [Paragraph(answer, "answer"), *blocks])])
+
+
+def _braced(names: Iterable[Hashable]) -> str:
+    return f"{{{', '.join(map(str, names))}}}"
