@@ -46,7 +46,6 @@ def environment(lang: Language, *folders: Path, option: Callable[[str], str] = s
     )
     templates.globals.update(
         Message=Message,
-        branch=words.branch,
         charts=charts,
         lang=lang,
         students=students,
