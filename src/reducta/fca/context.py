@@ -151,7 +151,8 @@ class Context:
         if attributes:
             context = context.restrict(context.reduction().reduct)
         if objects:
-            gaps = irreducible.gaps(context.rows, context.columns, np.arange(len(context.rows)))
+            twins = irreducible.first_twins(context.rows)
+            gaps = irreducible.gaps(context.rows, context.columns, twins)
             context = context._with_objects(np.flatnonzero(gaps.any(axis=1)))
         return context
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from reducta import bits, work
 from reducta.bits import Words, lowest_bit
+from reducta.fca.lookup import Lookup
 from reducta.jit import kernel
 from reducta.messages import Message
 
@@ -15,19 +16,17 @@ _WORDS_A_SLICE = 2**28
 _WITNESSES = 32
 
 
-def first_twins(sets: Words) -> NDArray[np.intp]:
+def first_twins(sets: Words) -> NDArray[np.int32]:
     """For each set, the position of the first that equals it."""
-    keys = sets.view(f"V{8 * sets.shape[1]}").ravel().tolist()
-    seen: dict[bytes, int] = {}
-    return np.array([seen.setdefault(key, at) for at, key in enumerate(keys)], np.intp)
+    return Lookup(sets).firsts
 
 
-def leaders(twins: NDArray[np.intp]) -> NDArray[np.intp]:
+def leaders(twins: NDArray[np.int32]) -> NDArray[np.intp]:
     """The positions that come first among their twins."""
     return np.flatnonzero(twins == np.arange(len(twins)))
 
 
-def gaps(sets: Words, duals: Words, twins: NDArray[np.intp]) -> Words:
+def gaps(sets: Words, duals: Words, twins: NDArray[np.int32]) -> Words:
     """For each set, the members that it lacks but all its strict supersets have.
 
     A set is the intersection of its strict supersets, or reducible, exactly when it has no gap.

@@ -12,10 +12,10 @@ import numpy as np
 from reducta import bits
 from reducta.errors import require_choice
 from reducta.fca import irreducible, names
+from reducta.fca.sequences import Steps, reduce_by_classes
 
 if TYPE_CHECKING:
     from reducta.fca.context import Context
-    from reducta.fca.sequences import Steps
 
 Method = Literal["direct", "classes"]
 METHODS = ("direct", "classes")
@@ -33,7 +33,7 @@ class Reduction:
     interchangeable: tuple[tuple[Hashable, ...], ...]
     unnecessary: tuple[Hashable, ...]
     context: "Context" = field(repr=False, compare=False)
-    steps: "Steps | None" = field(default=None, repr=False, compare=False)  # method "classes"
+    steps: Steps | None = field(default=None, repr=False, compare=False)  # method "classes"
 
     @property
     def count(self) -> int:
@@ -89,8 +89,6 @@ def reduce_attributes(context: "Context", method: Method = "direct") -> Reductio
     if method == "direct":
         needed = irreducible.gaps(context.columns, context.rows, twins).any(axis=1)
     else:
-        from reducta.fca.sequences import reduce_by_classes
-
         steps = reduce_by_classes(context)
         # Any two reducts differ only by twins, so one of them tells all.
         needed = np.isin(twins, twins[context.positions(steps.runs[0].reduct)])

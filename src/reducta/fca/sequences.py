@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from reducta import bits, work
 from reducta.bits import Words
 from reducta.fca import names
+from reducta.fca.irreducible import first_twins, leaders
 from reducta.messages import Message
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def _run(order: Order, attributes: names.Names, intents: Words, core: NDArray[np
         share = (_ORDERS.index(order) + len(trials) / len(tried)) / len(_ORDERS)
         work.report(Message("context.reducing"), share)
         kept[attribute] = False
-        class_count = pl.DataFrame(intents & bits.pack(kept), orient="row").n_unique()
+        class_count = len(leaders(first_twins(intents & bits.pack(kept))))
         dropped = class_count == len(intents)
         kept[attribute] = not dropped
         trials.append(Trial(attributes[attribute], class_count, dropped))

@@ -17,7 +17,7 @@ from reducta.messages import Message
 Integers = NDArray[np.int64]
 
 _WARM_ROUNDS, _COLD_ROUNDS = 60, 20
-_SWAPS_A_STUDENT, _FEWEST_SWAPS, _MOST_SWAPS = 20, 2_000, 1_000_000  # in a round
+_SWAPS_A_STUDENT, _FEWEST_SWAPS, _MOST_SWAPS = 20, 2_000, 300_000  # in a round
 
 
 @dataclass(frozen=True)
