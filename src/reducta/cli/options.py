@@ -55,8 +55,7 @@ _READING = (
 
 def reading(ctx: typer.Context) -> dict[str, Any]:
     """The reading options that were given, as the library's keywords of the same names."""
-    given = {name: ctx.params.get(name) for name in _READING}
-    given = {name: value for name, value in given.items() if value not in (None, (), [])}
+    given = {name: ctx.params[name] for name in _READING if is_given(ctx.params.get(name))}
     for name in given.keys() & {"out_of", "chapter", "match"}:
         given[name] = _pairs(name, given[name])
     if "out_of" in given:
@@ -64,6 +63,11 @@ def reading(ctx: typer.Context) -> dict[str, Any]:
     if len(given.get("order", ())) == 1:  # a name with a comma needs one --order for each column
         given["order"] = [name.strip() for name in given["order"][0].replace("，", ",").split(",")]
     return given
+
+
+def is_given(value: object) -> bool:
+    """Whether an option was used. A number 0 was."""
+    return value is not False and value not in (None, (), [])
 
 
 def _pairs(name: str, texts: Iterable[str]) -> dict[str, str]:

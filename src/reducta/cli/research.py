@@ -155,12 +155,7 @@ def convert(
 
 
 def _given(ctx: Context, names: tuple[str, ...]) -> list[str]:
-    values = {name: ctx.params[name] for name in names}
-    return [
-        f"--{name}"
-        for name, value in values.items()
-        if value is not False and value not in (None, (), [])
-    ]
+    return [f"--{name}" for name in names if o.is_given(ctx.params[name])]
 
 
 def _refuse_together(ctx: Context, *names: str) -> None:

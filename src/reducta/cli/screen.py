@@ -52,7 +52,7 @@ class Screen:
     def __init__(self, lang: Language) -> None:
         self.lang = lang
         self._lock = threading.RLock()
-        self._due = time.monotonic() + _PATIENCE
+        self._due: float | None = None  # when progress may next be shown
         self._progress = ""  # the line that is showing
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
@@ -79,6 +79,7 @@ class Screen:
     def progress(self, doing: Message, share: float | None) -> None:
         """Keep one line up to date on a terminal; elsewhere add a line now and then."""
         with self._lock:
+            self._due = self._due or time.monotonic() + _PATIENCE
             if time.monotonic() < self._due:
                 return
             if share is not None:

@@ -6,7 +6,7 @@ away a place in the class list.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 import polars as pl
@@ -19,22 +19,28 @@ from reducta.school.gradebook import Skipped
 from reducta.school.groups import GroupFindings
 from reducta.school.teams import Team
 
-Kind = TypeVar("Kind", RuleFindings, Forecast, GroupFindings)
+Kind = TypeVar("Kind", bound=RuleFindings | Forecast | GroupFindings)
 
 
 def anonymized(findings: Kind, lang: Language = "en") -> Kind:
     """The same findings about "Student 1", "Student 2" and so on."""
     prefix = Message("export.alias", number="").text(lang)
-    findings = replace(findings, notes=_all(findings.notes), skipped=_skipped(findings.skipped))
+    hidden: RuleFindings | Forecast | GroupFindings
     if isinstance(findings, RuleFindings):
-        left_out = tuple(
-            Skipped(f"{prefix}{place}", _hidden(each.why))
-            for place, each in enumerate(findings.left_out, 1)
-        )
-        return replace(findings, cautions=_all(findings.cautions), left_out=left_out)
-    if isinstance(findings, Forecast):
-        return _forecast(findings, prefix)
-    return _groups(findings, prefix)
+        hidden = _rules(findings, prefix)
+    elif isinstance(findings, Forecast):
+        hidden = _forecast(findings, prefix)
+    else:
+        hidden = _groups(findings, prefix)
+    return cast(Kind, replace(hidden, notes=_all(hidden.notes), skipped=_skipped(hidden.skipped)))
+
+
+def _rules(findings: RuleFindings, prefix: str) -> RuleFindings:
+    left_out = tuple(
+        Skipped(f"{prefix}{place}", _hidden(each.why))
+        for place, each in enumerate(findings.left_out, 1)
+    )
+    return replace(findings, cautions=_all(findings.cautions), left_out=left_out)
 
 
 def _forecast(forecast: Forecast, prefix: str) -> Forecast:

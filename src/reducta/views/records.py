@@ -47,7 +47,7 @@ def frame_batches(frame: pl.DataFrame) -> Iterator[str]:
 def rules_json(
     findings: RuleFindings, lang: Language, explanation: Explanation | None = None
 ) -> Iterator[str]:
-    record = {
+    record: Record = {
         "method": findings.method,
         "student_count": findings.student_count,
         "failing_count": findings.failing_count,
