@@ -1,6 +1,6 @@
 """Ticks as people type them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
@@ -24,6 +24,11 @@ def tick(text: str, *, beside_checks: bool = False) -> bool | None:
     return True if word in words("ticked") or word in words("checks") else None
 
 
+def has_checks(texts: Iterable[str]) -> bool:
+    """Whether any of these cells is a check mark."""
+    return any(_word(text) in words("checks") for text in texts)
+
+
 def read_ticks(columns: Sequence[pl.Series]) -> list[NDArray[np.bool_] | None]:
     """Each column as booleans, or None where it holds anything but ticks and empty cells.
 
@@ -32,7 +37,7 @@ def read_ticks(columns: Sequence[pl.Series]) -> list[NDArray[np.bool_] | None]:
     # No column of ticks has this many spellings, and a column of names need not be read through.
     spellings = [column.drop_nulls().unique().head(64) for column in columns]
     texts = [[text or "" for text in as_text(values)] for values in spellings]
-    checks = any(_word(text) in words("checks") for column in texts for text in column)
+    checks = any(map(has_checks, texts))
     result: list[NDArray[np.bool_] | None] = []
     for column, values, spelled in zip(columns, spellings, texts, strict=True):
         meanings = [tick(text, beside_checks=checks) for text in spelled]

@@ -56,6 +56,7 @@ class Outcome:
     fail: tuple[str, ...] = ()
     pass_mark: float | None = None
     maximum: float | None = None
+    by_words: bool = False  # no one named the failing values, so any word for failing fails
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,134 @@
+"""A column of the sheet, and what a sample of its cells shows."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reducta.files.cells import as_text
+from reducta.files.ticks import tick
+from reducta.school.reading.headings import Role, stem
+from reducta.school.reading.meanings import Meaning, Sense, decimal_sign, meaning
+
+SAMPLE_ROWS = 4000
+MARK_SENSES: tuple[Sense, ...] = ("points", "fraction", "letter", "grade")
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = (
+    r"\d{4} ?[-/.年] ?\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?:\d\d|\d\d?月\d"
+    rf"|\d[- ]{_MONTH}\b|\b{_MONTH}\.? \d"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A column before its part is decided."""
+
+    at: int  # its place in the grid
+    header: str  # as typed
+    name: str
+    role: Role
+    cells: pl.Series
+    maximum: float | None = None  # as the file states it
+    chapter: str | None = None
+
+    @cached_property
+    def stem(self) -> str:
+        """The name to look up in word lists."""
+        return re.sub(r" \[[a-z]+\]$", "", stem(self.name))
+
+    @cached_property
+    def sample(self) -> pl.Series:
+        """Some rows from all over the sheet, the same in every column."""
+        if len(self.cells) <= SAMPLE_ROWS:
+            return self.cells
+        # Steps of the golden ratio fall in with no period that the rows may have.
+        spread = np.arange(SAMPLE_ROWS) * (5**0.5 - 1) / 2 % 1
+        return self.cells.gather(np.unique((spread * len(self.cells)).astype(np.int64)))
+
+    @cached_property
+    def texts(self) -> Counter[str]:
+        """How often each text stands in the sample."""
+        return Counter(as_text(self.sample.drop_nulls()).to_list())
+
+    @cached_property
+    def decimal(self) -> str | None:
+        """The decimal sign, if the cells show it."""
+        return "." if self.cells.dtype.is_numeric() else decimal_sign(self.texts)
+
+    @cached_property
+    def meanings(self) -> dict[str, Meaning]:
+        """What each text of the sample means. A column of numbers has no text."""
+        if self.cells.dtype.is_numeric():
+            return {}
+        return {text: meaning(text, self.decimal) for text in self.texts}
+
+    @cached_property
+    def points(self) -> NDArray[np.float64]:
+        """The plain numbers of the sample."""
+        if self.cells.dtype.is_numeric():
+            numbers = self.sample.drop_nulls().to_numpy().astype(np.float64)
+            return numbers[np.isfinite(numbers)]
+        texts = self.spelled("points")
+        values = np.array([self.meanings[text].value for text in texts], dtype=np.float64)
+        return values.repeat([self.texts[text] for text in texts])
+
+    def spelled(self, *senses: Sense) -> list[str]:
+        """The sample's texts that have one of these senses."""
+        return [text for text, found in self.meanings.items() if found.sense in senses]
+
+    def count(self, *senses: Sense) -> int:
+        """The sample's cells that have one of these senses."""
+        if self.cells.dtype.is_numeric():
+            return self.sample.count() if "points" in senses else 0
+        return sum(self.texts[text] for text in self.spelled(*senses))
+
+    @cached_property
+    def has_marks(self) -> bool:
+        """Whether the cells are numbers or grades, a few strays aside."""
+        numbers, grades = self.count("points", "fraction"), self.count("letter", "grade")
+        strays = self.count("text")
+        # A few letters among other words are a category, as the F beside M is.
+        return numbers + grades > 0 and (numbers >= strays or numbers + grades >= 9 * strays)
+
+    @cached_property
+    def has_ticks(self) -> bool:
+        """Whether the cells are all ticks, or all 0 and 1."""
+        if self.cells.dtype.is_numeric() or not self.count("text", "letter"):
+            ones = len(self.points) > 0 and bool(np.isin(self.points, (0, 1)).all())
+            return ones and not self.count("fraction", "grade")
+        said = self.spelled("text", *MARK_SENSES)
+        return self.count("text") > 0 and all(tick(text) is not None for text in said)
+
+    @property
+    def has_dates(self) -> bool:
+        """Whether most cells are dates or times."""
+        strays = self.spelled("text")
+        dates = sum(self.texts[text] for text in strays if re.search(_DATE, text[:60].lower()))
+        return dates > 0 and 2 * dates > self.count("text", *MARK_SENSES)
+
+    @property
+    def has_codes(self) -> bool:
+        """Whether most cells are whole numbers too long for marks: ids, phones, time stamps."""
+        long = (self.points >= 10_000) & (self.points % 1 == 0)
+        return 2 * int(long.sum()) > len(self.points)
+
+    @property
+    def counts_rows(self) -> bool:
+        """Whether the numbers merely count the rows, in any order, with a few gaps."""
+        count = len(self.points)
+        if count < max(3, 0.9 * len(self.sample)) or not self.is_distinct:
+            return False
+        rising = count > 5 or self.points.min() <= 1
+        dense = np.ptp(self.points) < 1.2 * len(self.cells) - 1
+        return bool(rising and dense and (self.points % 1 == 0).all())
+
+    @property
+    def is_distinct(self) -> bool:
+        """Whether hardly any cell of the sample repeats another."""
+        filled = self.sample.drop_nulls()
+        return len(filled) > 0 and filled.n_unique() >= 0.95 * len(filled)

@@ -1,0 +1,76 @@
+"""Read a whole gradebook into memory."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from reducta.errors import ReductaError
+from reducta.files.cells import cell_text
+from reducta.files.grid import read_grid
+from reducta.files.source import Source
+from reducta.messages import Message
+from reducta.school.gradebook import Column, Gradebook, Options, Outcome
+from reducta.school.reading.meanings import is_ambiguous, meaning
+from reducta.school.reading.plan import plan_reading
+from reducta.school.reading.readers import Reader
+from reducta.school.reading.roster import read_students
+from reducta.school.reading.sheet import ClassSheet, class_sheet
+
+
+def read_gradebook(
+    source: Source,
+    options: Options,
+    *,
+    needs_outcome: bool = True,
+    expected: Sequence[Column] = (),
+    expected_outcome: Outcome | None = None,
+) -> Gradebook:
+    """Read a file or frame as a teacher would.
+
+    Without `needs_outcome` it is a term in progress. `expected` and `expected_outcome` are a
+    model's: columns that match them are read as the model read them.
+    """
+    sheet = class_sheet(read_grid(source, sheet=options.sheet, encoding=options.encoding))
+    plan = plan_reading(
+        sheet,
+        options,
+        needs_outcome=needs_outcome,
+        expected=expected,
+        expected_outcome=expected_outcome,
+    )
+    cells = [_read(sheet, reader) for reader in plan.readers]
+    verdicts = [_read(sheet, plan.outcome)] if plan.outcome else []
+    students = read_students(sheet.grid, plan.roster, [*cells, *verdicts])
+    return Gradebook(
+        source=sheet.grid.source,
+        ids=students.ids,
+        names=students.names,
+        columns=tuple(reader.column for reader in plan.readers),
+        cells=tuple(students.once(column).to_numpy() for column in cells),
+        outcome=plan.outcome.outcome if plan.outcome else None,
+        failed=students.once(verdicts[0]).to_numpy().astype(np.int8) if verdicts else None,
+        skipped=plan.skipped,
+        notes=(*plan.notes, *students.notes),
+        headers=sheet.names,
+    )
+
+
+def _read(sheet: ClassSheet, reader: Reader) -> pl.Series:
+    field = sheet.fields[reader.at]
+    values = reader.read(field.cells)
+    if values.has_nulls():
+        at = values.is_null().arg_true()[0]
+        raise unreadable(sheet.grid.source, sheet.grid.rows[at], field.name, field.cells[at])
+    return values
+
+
+def unreadable(file: str, row: int, column: str, cell: object) -> ReductaError:
+    """The error for a cell that a reader has turned into null."""
+    text = cell_text(cell)
+    where = {"file": file, "row": row, "column": column, "cell": text[:60]}
+    if meaning(text).sense in ("points", "fraction"):
+        return ReductaError(Message("reading.not_a_mark", **where))
+    if is_ambiguous(text):
+        return ReductaError(Message("reading.ambiguous_number", **where))
+    return ReductaError(Message("reading.text_among_marks", **where))

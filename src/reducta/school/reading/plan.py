@@ -1,0 +1,152 @@
+"""Decide how to read a gradebook, from its header and a sample of its rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reducta.errors import LimitError, ReductaError
+from reducta.files.cells import as_text
+from reducta.files.ticks import has_checks
+from reducta.messages import Message
+from reducta.school.gradebook import Column, Kind, Options, Outcome, Skipped
+from reducta.school.reading import outcomes, selection
+from reducta.school.reading.fields import Field
+from reducta.school.reading.meanings import meaning, plain
+from reducta.school.reading.readers import CategoryReader, NumberReader, OutcomeReader
+from reducta.school.reading.roster import Roster
+from reducta.school.reading.scales import PassMark, Scale, find_scale, given_maximum, scale_notes
+from reducta.school.reading.sheet import ClassSheet
+from reducta.school.reading.vocabulary import listed
+
+MAX_LABELS = 200
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Readers that apply to any batch of the sheet's rows, and what was decided on the way."""
+
+    roster: Roster
+    readers: tuple[NumberReader | CategoryReader, ...]  # in the order of the term
+    outcome: OutcomeReader | None
+    skipped: tuple[Skipped, ...]
+    notes: tuple[Message, ...]
+
+
+def plan_reading(
+    sheet: ClassSheet,
+    options: Options,
+    *,
+    needs_outcome: bool = True,
+    expected: Sequence[Column] = (),
+    expected_outcome: Outcome | None = None,
+) -> Plan:
+    """Give each column its role and scale. For input beyond memory, `sheet` is a sample."""
+    roster = sheet.roster(options.id)
+    known = {field: column for column in expected for field in sheet.matches(column.name)}
+    planner = _Planner(sheet, options, known)
+    target = planner.outcome_field(roster) if needs_outcome else None
+    outcome = planner.outcome_reader(target, expected_outcome) if target else None
+    chosen = selection.select(sheet, options, roster, target, known)
+    if not needs_outcome and options.outcome is not None:
+        for field in sheet.matches(options.outcome):
+            chosen.skip(field, Message("reading.why_outcome"))
+    failed = outcome.read(target.sample).to_numpy() if outcome and target else None
+    selection.drop_derived(chosen, failed)
+    selection.arrange(chosen, options)
+    readers = tuple(planner.reader(field, kind) for field, kind in chosen.kinds.items())
+    if needs_outcome and not readers:
+        raise ReductaError(Message("reading.no_assessments", file=sheet.grid.source), "use")
+    planner.pass_mark.require_one_scale(sheet.grid.source, planner.scales)
+    skipped = [Skipped(f.name, chosen.skipped[f]) for f in sheet.fields if f in chosen.skipped]
+    notes = [*sheet.notes, *planner.notes, *scale_notes(planner.scales), *_cell_notes(chosen)]
+    return Plan(roster, readers, outcome, tuple(skipped), tuple(notes))
+
+
+class _Planner:
+    """Makes the readers, and keeps the scales and notes that come up meanwhile."""
+
+    def __init__(self, sheet: ClassSheet, options: Options, expected: dict[Field, Column]) -> None:
+        self.sheet, self.options, self.expected = sheet, options, expected
+        self.file = sheet.grid.source
+        self.pass_mark = PassMark.parse(options.pass_mark)
+        self.maxima = {
+            sheet.find(name, "out_of"): given_maximum(name, value)
+            for name, value in options.out_of.items()
+        }
+        self.chapters = {sheet.find(name, "chapter"): it for name, it in options.chapter.items()}
+        self.scales: list[Scale] = []
+        self.notes: list[Message] = []
+
+    def outcome_field(self, roster: Roster) -> Field:
+        if self.options.outcome is not None:
+            return self.sheet.find(self.options.outcome, "outcome")
+        ignored = self.sheet.find_all(self.options.ignore, "ignore")
+        field = outcomes.choose_outcome(self.sheet, [*roster.fields, *ignored])
+        self.notes.append(Message("reading.chose_outcome", column=field.name))
+        return field
+
+    def outcome_reader(self, field: Field, expected: Outcome | None) -> OutcomeReader:
+        if not field.cells.count():
+            message = Message("reading.empty_outcome", file=self.file, column=field.name)
+            raise ReductaError(message, "outcome")
+        fail = outcomes.failing_values(self.options.fail)
+        by_points = field.has_ticks and self.pass_mark.points == 1 and not fail
+        if not by_points and not outcomes.has_pass_mark(field, fail, expected):
+            reader, note = outcomes.word_outcome(self.file, field, fail, expected)
+            self.notes.append(note)
+            return reader
+        before = None
+        if expected and expected.maximum:
+            before = Column(field.name, maximum=expected.maximum, pass_mark=expected.pass_mark)
+        return outcomes.mark_outcome(self.file, field, fail, self._marks(field, before))
+
+    def reader(self, field: Field, kind: Kind) -> NumberReader | CategoryReader:
+        if kind == "mark":
+            return self._marks(field, self.expected.get(field))
+        column = Column(field.name, kind, chapter=self.chapters.get(field, field.chapter))
+        if kind == "category":
+            return CategoryReader(field.at, replace(column, labels=self._labels(field)))
+        before = self.expected.get(field)
+        highest = before.maximum if before else float(field.points.max(initial=0)) or 100.0
+        return NumberReader(field.at, replace(column, maximum=highest), field.decimal)
+
+    def _marks(self, field: Field, before: Column | None) -> NumberReader:
+        scale = find_scale(self.file, field, self.maxima.get(field), before)
+        # A model's pass mark in points holds as a share where the maximum has changed.
+        same = before is not None and before.pass_mark == self.pass_mark.points
+        pass_mark = (PassMark(self.pass_mark.share) if same else self.pass_mark).of(scale, before)
+        self.scales.append(
+            replace(scale, in_points=scale.in_points and not (same and self.pass_mark.points))
+        )
+        chapter = self.chapters.get(field, field.chapter)
+        column = replace(scale.column, pass_mark=pass_mark, chapter=chapter)
+        checks = field.has_ticks and any(has_checks(f.meanings) for f in self.sheet.fields)
+        return NumberReader(field.at, column, field.decimal, field.has_ticks, checks, scale.ceiling)
+
+    def _labels(self, field: Field) -> tuple[str, ...]:
+        """A category's values, in the model's spelling where it has them."""
+        texts = as_text(field.cells.drop_nulls().unique(maintain_order=True).head(10 * MAX_LABELS))
+        labels: dict[str, str] = {}
+        before = self.expected[field].labels if field in self.expected else ()
+        for text in [*before, *sorted(texts.to_list())]:
+            if meaning(text).sense != "blank" or text.isalpha():
+                labels.setdefault(plain(text), text)
+        if len(labels) > MAX_LABELS:
+            where = {"file": self.file, "column": field.name}
+            raise LimitError(Message("reading.too_many_labels", limit=MAX_LABELS, **where), "use")
+        return tuple(labels.values())
+
+
+def _cell_notes(chosen: selection.Selection) -> list[Message]:
+    """Say how words among the marks were read, and which assessments stand after the outcome."""
+    marks = [field for field, kind in chosen.kinds.items() if kind == "mark"]
+    notes = []
+    if words := sorted({text for f in marks for text in f.spelled("unknown")}):
+        notes.append(Message("reading.unknown_words", words=listed(words)))
+    if words := sorted({text for f in marks for text in f.spelled("missed", "withdrawn", "blank")}):
+        notes.append(Message("reading.missed_words", words=listed(words)))
+    if names := [field.name for field in marks if field.spelled("letter", "grade")]:
+        notes.append(Message("reading.graded", columns=listed(names)))
+    outcome = chosen.outcome
+    if outcome and (names := [field.name for field in marks if field.at > outcome.at]):
+        notes.append(Message("reading.after_outcome", columns=listed(names), outcome=outcome.name))
+    return notes

@@ -1,0 +1,147 @@
+"""Cells to numbers, for any batch of rows. Nothing here looks at other rows than the batch's."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from math import inf
+
+import polars as pl
+
+from reducta.files.cells import as_text, tidy
+from reducta.files.ticks import tick
+from reducta.school.gradebook import MISSED, UNKNOWN, Column, Outcome
+from reducta.school.reading.meanings import PASSING_SHARE, meaning, number, plain
+
+DIGITS = 9  # what a formula leaves beyond these, as in 59.99999999999999, is no part of a mark
+_NO_VALUE_CODES = [-99.0, -999.0, -9999.0]
+
+
+@dataclass(frozen=True)
+class Reader(ABC):
+    """Turns a column of the sheet into numbers. A cell that it cannot read becomes null."""
+
+    at: int  # the column's place in the grid
+
+    @abstractmethod
+    def read(self, cells: pl.Series) -> pl.Series:
+        """Read tidy cells, as a grid holds them."""
+
+    def expression(self, cells: pl.Expr) -> pl.Expr:
+        """The same for cells of any type in a lazy or streaming query."""
+        return cells.map_batches(self._read_untidy, pl.Float64, is_elementwise=True)
+
+    def _read_untidy(self, cells: pl.Series) -> pl.Series:
+        return self.read(tidy(cells))
+
+
+@dataclass(frozen=True)
+class NumberReader(Reader):
+    """Marks in points, or other numbers."""
+
+    column: Column
+    decimal: str | None = None
+    ticks: bool = False  # whether a tick is full marks
+    beside_checks: bool = False
+    ceiling: float = inf  # no mark is higher, extra credit included
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        blank = MISSED if self.column.kind == "mark" else UNKNOWN
+        numbers = cells.cast(pl.Float64, strict=False)
+        if not cells.dtype.is_integer():
+            numbers = numbers.round(DIGITS)
+        if cells.dtype.is_numeric() and self._all_valid(numbers):
+            return numbers.fill_null(blank)
+        # Plain numbers need no second look; the rest are few, or few that differ.
+        plainly = self._valid(numbers).fill_null(False)
+        rest = translate(as_text(cells.set(plainly, None)), self.value, blank)
+        return numbers.zip_with(plainly, rest)
+
+    def value(self, text: str) -> float | None:
+        """One cell as a number."""
+        column = self.column
+        sense, value, out_of = meaning(text, self.decimal)
+        if self.ticks and sense in ("text", "letter"):
+            ticked = tick(text, beside_checks=self.beside_checks)
+            return None if ticked is None else ticked * column.maximum
+        if sense in ("blank", "missed", "withdrawn", "unknown"):
+            return MISSED if column.kind == "mark" and sense != "unknown" else UNKNOWN
+        if sense == "text":
+            return None
+        points = value if sense == "points" else value * column.maximum / out_of
+        if sense == "grade" and value / out_of >= PASSING_SHARE:
+            points = max(points, column.pass_mark or 0)
+        if column.kind == "mark":
+            return round(points, DIGITS) if 0 <= points <= self.ceiling else None
+        return None if points in _NO_VALUE_CODES else points
+
+    def _valid(self, numbers: pl.Series) -> pl.Series:
+        if self.column.kind == "mark":
+            return (numbers >= 0) & (numbers <= min(self.ceiling, 1e300))
+        return numbers.is_finite() & ~numbers.is_in(_NO_VALUE_CODES)
+
+    def _all_valid(self, numbers: pl.Series) -> bool:
+        ends = pl.Series([numbers.min(), numbers.max()], dtype=pl.Float64)
+        return bool((self._valid(ends) & (ends >= 0)).all())
+
+
+@dataclass(frozen=True)
+class CategoryReader(Reader):
+    """Indexes into a column's labels, whatever the letter case."""
+
+    column: Column
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        codes = {plain(label): float(at) for at, label in enumerate(self.column.labels)}
+        return translate(as_text(cells), lambda text: codes.get(plain(text), UNKNOWN), UNKNOWN)
+
+
+@dataclass(frozen=True)
+class OutcomeReader(Reader):
+    """1 for failed, 0 for passed and -1 for unknown."""
+
+    outcome: Outcome
+    marks: NumberReader | None = None  # for an outcome with a pass mark
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        if self.marks is None or not cells.dtype.is_numeric():
+            return translate(as_text(cells), self.verdict, -1.0)
+        failed = (self.marks.read(cells) < self.outcome.pass_mark).cast(pl.Float64)
+        return failed.set(cells.is_null(), -1.0) if cells.has_nulls() else failed
+
+    def verdict(self, text: str) -> float | None:
+        """What one cell says."""
+        sense, value, out_of = meaning(text, self.marks.decimal if self.marks else None)
+        if outcome_key(text) in self._failing or sense == "missed":
+            return 1.0
+        if sense in ("blank", "unknown"):
+            return -1.0
+        if self.marks and sense in ("points", "fraction"):
+            points = self.marks.value(text)
+            return None if points is None else float(points < (self.outcome.pass_mark or 0))
+        if not self.marks and not self.outcome.by_words:
+            return 0.0
+        if sense in ("withdrawn", "letter", "grade"):
+            return float(value / out_of < PASSING_SHARE)
+        return None
+
+    @cached_property
+    def _failing(self) -> set[object]:
+        return set(map(outcome_key, self.outcome.fail))
+
+
+def outcome_key(text: str) -> object:
+    """What two spellings of an outcome have in common: "FAIL" is "fail", and "0.0" is "0"."""
+    value = number(plain(text))
+    return plain(text) if value is None else value
+
+
+def translate(texts: pl.Series, value: Callable[[str], float | None], blank: float) -> pl.Series:
+    """Apply `value` once to each distinct text."""
+    distinct = texts.drop_nulls().unique().to_list()
+    if not distinct:
+        return pl.repeat(blank, len(texts), dtype=pl.Float64, eager=True)
+    values = pl.Series([*map(value, distinct), blank], dtype=pl.Float64)
+    return values.gather(
+        texts.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32).fill_null(len(distinct))
+    )

@@ -1,0 +1,128 @@
+"""Whether a column may help to predict the outcome, and as what kind."""
+
+import re
+
+from reducta.files.words import entries
+from reducta.messages import Message
+from reducta.school.gradebook import Kind
+from reducta.school.reading.fields import MARK_SENSES, Field
+from reducta.school.reading.meanings import plain
+from reducta.school.reading.roster import NAME_LISTS
+from reducta.school.reading.vocabulary import data, is_a, is_about, mentions
+
+NEARLY_NOBODY = 0.1  # the share of students with a mark in an assessment that isn't due yet
+MOST_USUAL_LABELS = 20
+
+
+def is_assessment(field: Field) -> bool:
+    """Whether the header or the platform says that the column is an assessment."""
+    return field.role == "item" or bool(field.maximum) or mentions(field.stem, "assessment")
+
+
+def why_clerical(field: Field) -> Message | None:
+    """Why a column of any sheet says nothing about a student's work or traits, if so."""
+    name = field.stem
+    if field.role in ("extra", "maximum"):
+        return Message("reading.why_extra")
+    if field.role != "item":
+        if is_a(name, "id", *NAME_LISTS):
+            return Message("reading.why_identity")
+        if is_a(name, "running") or name == "#" or (not is_assessment(field) and field.counts_rows):
+            return Message("reading.why_running")
+        if is_a(name, "section"):
+            return Message("reading.why_section")
+    if field.has_dates:
+        return Message("reading.why_date")
+    if field.has_codes and not field.maximum:
+        return Message("reading.why_code")
+    return None
+
+
+def why_not_predictor(field: Field) -> Message | None:
+    """Why a gradebook's column is left out unless the teacher asks for it, if so."""
+    name = field.stem
+    if field.role == "repeat":
+        return Message("reading.why_repeat")
+    if is_total(field):
+        return Message("reading.why_total")
+    if field.role != "extra" and not is_a(name, "id", *NAME_LISTS) and _is_sensitive(field):
+        return Message("reading.why_sensitive")
+    if why := why_clerical(field):
+        return why
+    if field.maximum == 0:
+        return Message("reading.why_no_points")
+    if field.role != "item" and not field.maximum:
+        if is_about(name, "contact"):
+            return Message("reading.why_identity")
+        if is_about(name, "date"):
+            return Message("reading.why_date")
+        if is_about(name, "remark") and not (field.has_marks and is_assessment(field)):
+            return Message("reading.why_remark")
+    return _why_not_category(field) if kind_of(field) == "category" else None
+
+
+def is_total(field: Field) -> bool:
+    """Whether the header or the platform says that the column sums up others."""
+    summed = is_about(field.stem, "total") and not mentions(field.stem, "number")
+    return field.role == "total" or summed
+
+
+def _is_sensitive(field: Field) -> bool:
+    if mentions(field.stem, "sensitive"):
+        graded = field.has_marks and not field.has_ticks
+        return not (is_assessment(field) and (graded or not field.cells.count()))
+    said = {plain(text) for text in field.spelled("text", *MARK_SENSES)}
+    return len(said) > 1 and said <= set(entries(data("cells")["sexes"]))
+
+
+def _why_not_category(field: Field) -> Message | None:
+    labels = {plain(text) for text in field.spelled("text", *MARK_SENSES)}
+    filled = field.count("text", *MARK_SENSES)
+    if len(labels) == 1:
+        return Message("reading.why_constant")
+    wordy = any(len(label) > 40 for label in labels)
+    if wordy or len(labels) > min(MOST_USUAL_LABELS, max(filled / 2, 2)):
+        return Message("reading.why_remark")
+    return None
+
+
+def why_not_due(field: Field, kind: Kind) -> Message | None:
+    """Why a column has too few entries to count against anyone, if so."""
+    entered = field.count("text", *MARK_SENSES)
+    if not entered:
+        return (
+            Message("reading.why_not_due") if is_assessment(field) else Message("reading.why_empty")
+        )
+    if kind != "mark":
+        sparse = entered <= NEARLY_NOBODY * len(field.sample)
+        return Message("reading.why_sparse") if sparse else None
+    if entered + field.count("missed") <= NEARLY_NOBODY * len(field.sample):
+        return Message("reading.why_barely_marked")
+    # Some platforms fill in zeros for work that isn't due.
+    if len(field.points) == entered >= 10 and not field.points.any():
+        return Message("reading.why_zeros")
+    return None
+
+
+def kind_of(field: Field) -> Kind:
+    """Whether the cells are marks, other numbers or labels."""
+    name, assessed = field.stem, is_assessment(field)
+    if not field.has_marks and field.count("text"):
+        # Any numbers under an assessment's name make the rest strays, to be named in an error.
+        return "mark" if assessed and (field.has_ticks or len(field.points)) else "category"
+    if field.role == "item" or field.maximum:
+        return "mark"
+    if is_about(name, "number") or (mentions(name, "sensitive") and not assessed):
+        return "number" if len(field.points) or field.count("fraction") else "category"
+    if assessed or mentions(name, "score") or re.search(r"\d", name):
+        return "mark"
+    if not len(field.points):
+        return "mark"
+    signed = 10 * (field.points < 0).sum() > len(field.points) and field.points.min() > -99
+    return "number" if signed or is_rating(field) else "mark"
+
+
+def is_rating(field: Field) -> bool:
+    """Whether the numbers are a few whole steps, as on a scale of 1 to 5."""
+    points = field.points
+    return len(points) > 0 and bool(points.max() <= 5 and (points % 1 == 0).all())

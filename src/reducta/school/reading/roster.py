@@ -1,0 +1,155 @@
+"""Which columns say who a student is."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from reducta.errors import ReductaError
+from reducta.files.cells import as_text
+from reducta.files.grid import Grid
+from reducta.messages import Message
+from reducta.school.reading.fields import Field
+from reducta.school.reading.vocabulary import MOST_LISTED, is_a, listed, mentions, place
+
+NAME_LISTS = ("name", "given_name", "family_name", "person")
+
+
+@dataclass(frozen=True)
+class Roster:
+    """The id column, if any, and the columns that make up the name."""
+
+    id: Field | None
+    names: tuple[Field, ...]
+    id_prefix: str = ""
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        """All of its columns."""
+        return (self.id, *self.names) if self.id else self.names
+
+    def read(self, grid: Grid) -> tuple[pl.Series, pl.Series | None]:
+        """Each row's id and name. A name stands in for a missing id, and else the row's number."""
+        names = self._names(grid)
+        ids = grid.text(self.id.at) if self.id else names
+        if ids is None:
+            return grid.rows.cast(pl.String).alias("id"), None
+        if self.id_prefix:
+            ids = ids.str.strip_prefix(self.id_prefix).replace("", None)
+        if ids.has_nulls():
+            ids = ids if names is None else ids.fill_null(names)
+            ids = ids.fill_null("#" + grid.rows.cast(pl.String))
+        return ids.alias("id"), None if names is None else names.fill_null("").alias("name")
+
+    def _names(self, grid: Grid) -> pl.Series | None:
+        parts = [grid.text(field.at) for field in self.names]
+        if len(parts) < 2:
+            return parts[0] if parts else None
+        given, family = (part.fill_null("") for part in parts)
+        chinese = (family + given).str.contains(r"^\p{Han}+$")
+        joined = (family + given).zip_with(chinese, given + " " + family)
+        return joined.str.strip_chars().replace("", None)
+
+
+def find_roster(fields: Sequence[Field], chosen: Field | None, id_prefix: str = "") -> Roster:
+    """Find the id and the name, unless the user has chosen the id."""
+
+    def first(kind: str) -> Field | None:
+        return next((f for f in fields if is_a(f.stem, kind) and f.cells.count()), None)
+
+    person, name = first("person"), first("name")
+    id_field = chosen or _best_id(fields)
+    if id_field is None and person and (name or _has_digits(person)):
+        id_field = person
+    parts = [part for part in (first("given_name"), first("family_name")) if part]
+    whole = name or (person if person is not id_field else None)
+    names = parts if len(parts) == 2 or whole is None else [whole]
+    if id_field is None and fields and fields[0] not in names:
+        id_field = _unlabelled_id(fields, named=bool(names))
+    return Roster(id_field, tuple(names), id_prefix)
+
+
+def _best_id(fields: Sequence[Field]) -> Field | None:
+    """The best of the id columns that are filled in. Platforms export some of them empty."""
+    places = {field: place(field.stem, "id") for field in fields}
+    filled = [field for field, at in places.items() if at is not None and field.cells.count()]
+    return min(
+        filled, key=lambda f: (f.cells.count() < 0.8 * len(f.cells), places[f]), default=None
+    )
+
+
+def _has_digits(field: Field) -> bool:
+    return 2 * sum(bool(re.search(r"\d", text)) for text in field.texts) > len(field.texts)
+
+
+def _unlabelled_id(fields: Sequence[Field], named: bool) -> Field | None:
+    """Of the first columns, one that tells the students apart and holds no marks or traits."""
+    running = None
+    for field in fields[:3]:
+        if mentions(field.stem, "assessment") or not field.is_distinct or field.has_ticks:
+            break
+        if is_a(field.stem, "running") or field.counts_rows:
+            running = running or field
+            continue
+        texts = field.count("text") > field.count("points", "fraction") and not field.has_dates
+        labels = texts and not any(re.search("[;；、]", text) for text in field.texts)
+        told = field.has_codes or labels or mentions(field.stem, "contact")
+        if told and not mentions(field.stem, "traits") and (not named or field.at == 0):
+            return field
+        break
+    return None if named else running
+
+
+@dataclass(frozen=True, eq=False)
+class Students:
+    """A sheet's students, each once."""
+
+    ids: pl.Series
+    names: pl.Series | None
+    notes: tuple[Message, ...]
+    keep: pl.Series | None = None  # the rows that repeat no earlier one, if any does
+
+    def once(self, column: pl.Series) -> pl.Series:
+        """A column of the sheet without the repeated rows."""
+        return column if self.keep is None else column.filter(self.keep)
+
+
+def read_students(grid: Grid, roster: Roster, cells: Sequence[pl.Series]) -> Students:
+    """The ids and names. An id may stand twice only with the same `cells`, and then counts once."""
+    ids, names = roster.read(grid)
+    notes = [Message("reading.chose_id", column=roster.id.name)] if roster.id else []
+    if ids.hash().n_unique() == len(ids):
+        return Students(ids, names, tuple(notes))
+    if roster.id is None:
+        rows = grid.rows.filter(ids.is_duplicated()).head(MOST_LISTED + 1).to_list()
+        return Students(ids, names, (Message("reading.same_names", rows=listed(rows)),))
+    keep = ids.is_first_distinct()
+    frame = pl.DataFrame({str(at): column for at, column in enumerate((ids, *cells))})
+    clashes = ~keep & frame.select(pl.struct(pl.all()).is_first_distinct()).to_series()
+    if clashes.any():
+        second = clashes.arg_true()[0]
+        first = (ids == ids[second]).arg_true()[0]
+        both = {"first": grid.rows[first], "second": grid.rows[second]}
+        message = Message("reading.same_id", file=grid.source, student=ids[second], **both)
+        raise ReductaError(message, "id")
+    repeats = grid.rows.filter(~keep)
+    rows = repeats.head(MOST_LISTED + 1).to_list()
+    notes.append(Message("reading.repeated_rows", count=len(repeats), rows=listed(rows)))
+    names = None if names is None else names.filter(keep)
+    return Students(ids.filter(keep), names, tuple(notes), keep)
+
+
+def require_whole_ids(grid: Grid, field: Field) -> None:
+    """Refuse ids whose digits a spreadsheet has rounded away."""
+    if field.cells.dtype.is_float():
+        rounded = field.cells >= 1e15
+    elif field.cells.dtype == pl.String and any("+" in text for text in field.texts):
+        rounded = field.cells.str.contains(r"^\d[.,]?\d*[eE]\+\d+$")
+    else:
+        return
+    if rounded.any():
+        at = rounded.arg_true()[0]
+        where = {"file": grid.source, "row": grid.rows[at], "column": field.name}
+        text = as_text(field.cells.slice(at, 1))[0]
+        raise ReductaError(Message("reading.rounded_id", cell=text, **where), "id")

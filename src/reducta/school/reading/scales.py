@@ -1,0 +1,169 @@
+"""Each assessment's maximum and pass mark."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import ceil, inf, isfinite, log10
+
+import numpy as np
+
+from reducta.errors import ReductaError
+from reducta.files.words import fold
+from reducta.messages import Message
+from reducta.school.gradebook import Column
+from reducta.school.reading.fields import Field
+from reducta.school.reading.meanings import PASSING_SHARE, number
+from reducta.school.reading.readers import DIGITS
+from reducta.school.reading.vocabulary import listed
+
+_ROUND_MAXIMA = (1, 4, 5, 10, 15, 20, 25, 30, 40, 50, 60, 100, 120, 150, 200, 250, 300, 400, 500)
+_EXTRA_CREDIT = 1.1  # most marks stay under this many times the maximum
+_CEILING = 2.0  # and every mark does
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A column of marks with its maximum, and how that is known."""
+
+    column: Column
+    doubtful: bool = False  # plainly not out of 100, and nothing says out of what
+    in_points: bool = True  # False for grades and ticks, which no number of points applies to
+    ceiling: float = inf
+
+
+def find_scale(file: str, field: Field, given: float | None, expected: Column | None) -> Scale:
+    """The maximum that the teacher gives, the file states, the model had, or the marks suggest."""
+    maximum = given or field.maximum or _denominator(field)
+    in_points = field.count("points", "fraction") > 0 and not field.has_ticks
+    column = Column(field.name, chapter=field.chapter)
+    if maximum:
+        column = replace(column, maximum=float(maximum), stated=True)
+    elif expected:
+        if in_points and not _fits(field, expected.maximum):
+            values = {"file": file, "column": field.name, "highest": _highest(field)}
+            message = Message("reading.other_maximum", maximum=expected.maximum, **values)
+            raise ReductaError(message, "out_of", [field.name])
+        column = replace(column, maximum=expected.maximum, stated=expected.stated)
+    elif field.has_ticks:
+        column = replace(column, maximum=1.0)
+    elif in_points and not _could_be_percent(field):
+        guess = _round_up(_highest(field))
+        return Scale(replace(column, maximum=guess), True, ceiling=max(100, _CEILING * guess))
+    return Scale(column, False, in_points, _CEILING * column.maximum)
+
+
+def _denominator(field: Field) -> float | None:
+    """The maximum that cells such as 17/20 and 85% show."""
+    if field.count("fraction") <= len(field.points):
+        return None
+    out_of = {field.meanings[text].out_of for text in field.spelled("fraction")}
+    return out_of.pop() if len(out_of) == 1 else 100.0
+
+
+def _highest(field: Field) -> float:
+    """The highest mark, leaving aside a few that stand far above the rest, as 850 for 85 does."""
+    points = np.sort(field.points)
+    if not len(points):
+        return 0.0
+    usual = points[-1 - max(len(points) // 50, len(points) >= 5)]
+    return float(points[points <= max(100, _CEILING * usual)][-1])
+
+
+def _is_far_below(field: Field, maximum: float) -> bool:
+    """Whether there are too many marks for none to come near the maximum."""
+    share, count = _highest(field) / maximum, len(field.points)
+    varied = len(np.unique(field.points)) >= 15
+    return (
+        (share <= 0.25 and count >= 5)
+        or (share <= 0.5 and count >= 15)
+        or (share <= 0.6 and varied)
+    )
+
+
+def _is_above(field: Field, maximum: float) -> bool:
+    highest = _highest(field)
+    many = np.mean(field.points > maximum) > 0.2 if len(field.points) >= 5 else False
+    return bool(highest > _EXTRA_CREDIT * maximum or (many and highest > maximum))
+
+
+def _fits(field: Field, maximum: float) -> bool:
+    return not len(field.points) or not (_is_above(field, maximum) or _is_far_below(field, maximum))
+
+
+def _could_be_percent(field: Field) -> bool:
+    return not len(field.points) or (_highest(field) > 20 and _fits(field, 100))
+
+
+def _round_up(highest: float) -> float:
+    for maximum in _ROUND_MAXIMA:
+        if highest <= maximum:
+            return float(maximum)
+    step = 10.0 ** (ceil(log10(highest)) - 1)
+    return ceil(highest / step) * step
+
+
+@dataclass(frozen=True)
+class PassMark:
+    """What the teacher said passes: a share of each maximum, points, or nothing."""
+
+    share: float | None = None
+    points: float | None = None
+
+    @classmethod
+    def parse(cls, given: float | str | None) -> "PassMark":
+        """Read `--pass-mark`."""
+        if given is None:
+            return cls()
+        text = fold(str(given))
+        value = number(text.removesuffix("%").strip())
+        if value is None or value <= 0 or (text.endswith("%") and value > 100):
+            raise ReductaError(Message("reading.bad_pass_mark", value=given), "pass_mark")
+        return cls(share=value / 100) if text.endswith("%") else cls(points=value)
+
+    def of(self, scale: Scale, expected: Column | None = None) -> float | None:
+        """A column's pass mark, or None where it would rest on a guess that nobody asked for."""
+        share = self.share
+        if self.points is not None and scale.in_points:
+            return self.points
+        if share is None and expected:
+            if expected.pass_mark is None and not scale.column.stated:
+                return None
+            share = (expected.pass_mark or 0) / expected.maximum
+        if share is None and scale.doubtful:
+            return None
+        return round((share or PASSING_SHARE) * scale.column.maximum, DIGITS)
+
+    def require_one_scale(self, file: str, scales: Sequence[Scale]) -> None:
+        """Points mean one thing only where all the marks are out of the same."""
+        scales = [scale for scale in scales if scale.in_points]
+        if self.points is None or not scales:
+            return
+        known = {scale.column.maximum for scale in scales if not scale.doubtful}
+        low, *_, high = sorted(scales * 2, key=lambda scale: scale.column.maximum)
+        ends = {"first": low.column.name, "low": low.column.maximum}
+        ends |= {"second": high.column.name, "high": high.column.maximum}
+        if len(known) > 1 or high.column.maximum >= 2 * low.column.maximum:
+            message = Message("reading.maxima_differ", file=file, points=self.points, **ends)
+            raise ReductaError(message, "pass_mark")
+        if not high.column.maximum / 100 < self.points <= high.column.maximum:
+            message = Message("reading.odd_pass_mark", file=file, points=self.points, **ends)
+            raise ReductaError(message, "pass_mark")
+
+
+def given_maximum(name: str, value: object) -> float:
+    """Check a value of `--out-of`."""
+    maximum = number(str(value))
+    if maximum is None or not isfinite(maximum) or maximum <= 0:
+        raise ReductaError(Message("reading.bad_maximum", column=name, value=value), "out_of")
+    return maximum
+
+
+def scale_notes(scales: Sequence[Scale]) -> list[Message]:
+    """Say which maxima the file did not give."""
+    assumed: dict[float, list[str]] = {}
+    for scale in scales:
+        if scale.in_points and not scale.column.stated:
+            assumed.setdefault(scale.column.maximum, []).append(scale.column.name)
+    return [
+        Message("reading.assumed_maximum", maximum=maximum, columns=listed(names))
+        for maximum, names in assumed.items()
+    ]

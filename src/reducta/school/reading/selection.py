@@ -1,0 +1,148 @@
+"""Which columns of a gradebook are read, in what order, and why the others are not."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from reducta.messages import Message
+from reducta.school.gradebook import Column, Kind, Options
+from reducta.school.reading import derived, roles
+from reducta.school.reading.fields import MARK_SENSES, Field
+from reducta.school.reading.meanings import plain
+from reducta.school.reading.readers import NumberReader, translate
+from reducta.school.reading.roster import Roster
+from reducta.school.reading.sheet import ClassSheet
+from reducta.school.reading.vocabulary import is_a, listed, mentions
+
+
+@dataclass
+class Selection:
+    """The columns that are still in, and the reasons for the rest."""
+
+    sheet: ClassSheet
+    outcome: Field | None
+    wanted: set[Field]  # named by the teacher or the model, so that no guess removes them
+    kinds: dict[Field, Kind] = field(default_factory=dict)  # in the order of the term
+    skipped: dict[Field, Message] = field(default_factory=dict)
+
+    def skip(self, column: Field, why: Message) -> None:
+        """Leave a column out."""
+        self.kinds.pop(column, None)
+        self.skipped[column] = why
+
+    def suspects(self) -> list[Field]:
+        """The columns that a guess may still remove."""
+        return [column for column in self.kinds if column not in self.wanted]
+
+
+def select(
+    sheet: ClassSheet,
+    options: Options,
+    roster: Roster,
+    outcome: Field | None,
+    expected: Mapping[Field, Column],
+) -> Selection:
+    """Judge each column by its own header and cells."""
+    ignored, used = sheet.find_all(options.ignore, "ignore"), sheet.find_all(options.use, "use")
+    chosen = Selection(sheet, outcome, {*used, *expected})
+    for column in sheet.fields:
+        if column is outcome:
+            continue
+        kind = expected[column].kind if column in expected else roles.kind_of(column)
+        if column in ignored:
+            why: Message | None = Message("reading.why_ignored")
+        elif column in expected:  # in a batch with outcomes the term is over, so all was due
+            why = None if outcome else roles.why_not_due(column, kind)
+        elif column in used:
+            why = None if column.cells.count() else roles.why_not_due(column, kind)
+        elif column in roster.fields:
+            why = Message("reading.why_identity")
+        else:
+            why = roles.why_not_predictor(column) or _why_leaks(column, outcome)
+            why = why or roles.why_not_due(column, kind)
+        if why:
+            chosen.skip(column, why)
+        else:
+            chosen.kinds[column] = kind
+    if "mark" not in chosen.kinds.values():  # then small numbers can only be the marks
+        for column in chosen.suspects():
+            if chosen.kinds[column] == "number" and not mentions(column.stem, "number"):
+                chosen.kinds[column] = "mark" if roles.is_rating(column) else "number"
+    return chosen
+
+
+def _why_leaks(column: Field, outcome: Field | None) -> Message | None:
+    """Headers that promise to give the outcome away."""
+    if outcome is None:
+        return None
+    if mentions(column.stem, "resit") and (
+        column.at > outcome.at or not re.search(r"\d", column.stem)
+    ):
+        return Message("reading.why_resit")
+    if is_a(column.stem, "result", "final_grade", "verdict"):
+        return Message("reading.why_result")
+    return None
+
+
+def drop_derived(chosen: Selection, failed: derived.Floats | None) -> None:
+    """Leave out unlabelled totals, and whatever else follows from the outcome."""
+    outcome = chosen.outcome
+    numeric = [column for column, kind in chosen.kinds.items() if kind != "category"]
+    numeric += [outcome] if outcome and outcome.has_marks else []
+    values = {column: _sample_values(column) for column in numeric}
+    places = [at for at, column in enumerate(numeric) if column not in chosen.wanted | {outcome}]
+    if len(numeric) > 1 and places:
+        marks = np.column_stack(list(values.values()))
+        for at, terms in derived.weighted_sums(marks, places).items():
+            # Two quizzes may have the same marks; and a total is not called "Quiz 3".
+            copy = len(terms) == 1 and (
+                numeric[terms[0]] is not outcome or _is_numbered(numeric[at])
+            )
+            if not copy and not (_is_numbered(numeric[at]) and len(marks) < 30):
+                names = listed([numeric[term].name for term in terms])
+                chosen.skip(numeric[at], Message("reading.why_computed", columns=names))
+    if outcome is None or failed is None:
+        return
+    scores = values.get(outcome, np.where(failed < 0, np.nan, failed))
+    graded = len(np.unique(scores)) >= 8
+    for column in chosen.suspects():
+        after = column.at > outcome.at
+        cells = values[column] if column in values else _sample_labels(column)
+        if after and chosen.kinds[column] == "mark" and derived.is_second_chance(cells, failed):
+            chosen.skip(column, Message("reading.why_resit"))
+        elif (
+            (graded or after)
+            and not roles.is_assessment(column)
+            and derived.is_banding(cells, scores)
+        ):
+            chosen.skip(column, Message("reading.why_computed", columns=outcome.name))
+
+
+def _is_numbered(column: Field) -> bool:
+    return roles.is_assessment(column) and re.search(r"\d", column.stem) is not None
+
+
+def _sample_values(column: Field) -> derived.Floats:
+    reader = NumberReader(column.at, Column(column.name), column.decimal, ceiling=1e9)
+    return reader.read(column.sample).to_numpy()
+
+
+def _sample_labels(column: Field) -> derived.Floats:
+    codes = {plain(text): at for at, text in enumerate(column.spelled("text", *MARK_SENSES))}
+    return translate(
+        column.sample.cast(str), lambda text: codes.get(plain(text)), np.nan
+    ).to_numpy()
+
+
+def arrange(chosen: Selection, options: Options) -> None:
+    """Put the columns named by `order` first, and end the term at `until`."""
+    sheet = chosen.sheet
+    term = list(dict.fromkeys([*sheet.find_all(options.order, "order"), *sheet.fields]))
+    chosen.kinds = {column: chosen.kinds[column] for column in term if column in chosen.kinds}
+    if options.until is not None:
+        last = sheet.find(options.until, "until")
+        for column in term[term.index(last) + 1 :]:
+            if column in chosen.kinds:
+                chosen.skip(column, Message("reading.why_later", column=last.name))

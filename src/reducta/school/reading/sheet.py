@@ -1,0 +1,144 @@
+"""A grid as a sheet of students: named columns, and no rows but theirs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from reducta.errors import ReductaError
+from reducta.files.cells import Row, cell_text
+from reducta.files.grid import Grid, without_empty_rows
+from reducta.files.header import label_of
+from reducta.files.words import fold, row_kind
+from reducta.messages import Message
+from reducta.school.reading.fields import Field
+from reducta.school.reading.headings import (
+    Layout,
+    column_key,
+    find_layout,
+    read_headings,
+    split_maximum,
+)
+from reducta.school.reading.meanings import meaning
+from reducta.school.reading.roster import Roster, find_roster, require_whole_ids
+from reducta.school.reading.rows import all_but, other_rows
+from reducta.school.reading.vocabulary import listed
+
+
+@dataclass(frozen=True, eq=False)
+class ClassSheet:
+    """What gradebooks and observation sheets have in common."""
+
+    grid: Grid
+    fields: tuple[Field, ...]
+    layout: Layout
+    notes: tuple[Message, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Every column's name."""
+        return tuple(field.name for field in self.fields)
+
+    @cached_property
+    def _spellings(self) -> list[dict[str, list[Field]]]:
+        tables: list[dict[str, list[Field]]] = [{}, {}, {}, {}]
+        for field in self.fields:
+            forms = (field.name, fold(field.name), fold(field.header), column_key(field.name))
+            for table, form in zip(tables, forms, strict=True):
+                table.setdefault(form, []).append(field)
+        return tables
+
+    def matches(self, name: str) -> list[Field]:
+        """The columns that a name fits best."""
+        forms = (name, fold(name), fold(name), column_key(name))
+        found = (table.get(form) for table, form in zip(self._spellings, forms, strict=True))
+        fields = next(filter(None, found), [])
+        return [field for field in fields if field.role in ("item", "plain")] or fields
+
+    def find(self, name: str, setting: str) -> Field:
+        """The column that an option names."""
+        fields = self.matches(str(name))
+        if len(fields) == 1:
+            return fields[0]
+        names = [field.name for field in fields or self.fields]
+        values = {"file": self.grid.source, "name": name, "columns": listed(names)}
+        if fields:
+            raise ReductaError(Message("reading.unclear_column", **values), setting, names)
+        raise ReductaError(Message("reading.no_such_column", **values), setting, names)
+
+    def find_all(self, names: Sequence[str], setting: str) -> list[Field]:
+        """The columns that a repeatable option names."""
+        return [self.find(name, setting) for name in ([names] if isinstance(names, str) else names)]
+
+    def roster(self, chosen: str | None) -> Roster:
+        """Who the students are. `chosen` names the id column."""
+        plain = [field for field in self.fields if field.role == "plain"]
+        id_field = None if chosen is None else self.find(chosen, "id")
+        roster = find_roster(plain, id_field, self.layout.id_prefix)
+        if roster.id:
+            require_whole_ids(self.grid, roster.id)
+        return roster
+
+
+def class_sheet(grid: Grid) -> ClassSheet:
+    """Name the columns, and set aside the rows that describe them."""
+    grid = without_empty_rows(grid)
+    _require_students(grid)
+    layout = find_layout(grid.header)
+    headings = read_headings(grid, layout)
+    fields = [
+        Field(at, grid.header[at], heading.name, heading.role, grid.columns[at], heading.maximum)
+        for at, heading in enumerate(headings)
+    ]
+    others = other_rows(grid, fields, layout)
+    described = {row_kind(label_of(row)): row for row in grid.titles}
+    described |= {kind: [cell_text(c[at]) for c in grid.columns] for at, kind in others.items()}
+    notes = list(grid.notes)
+    if layout.platform:
+        notes.append(Message("reading.layout", platform=layout.platform))
+    if others:
+        rows = listed(grid.rows.gather(sorted(others)).to_list())
+        notes.append(Message("reading.other_rows", count=len(others), rows=rows))
+        grid = grid.filter(all_but(grid.height, list(others)))
+        _require_students(grid)
+    fields = [_describe(field, grid, described) for field in fields]
+    beside = {
+        heading.long_name: float(field.points.max())
+        for heading, field in zip(headings, fields, strict=True)
+        if heading.role == "maximum" and len(field.points)
+    }
+    fields = [replace(f, maximum=beside[f.name]) if f.name in beside else f for f in fields]
+    return ClassSheet(grid, _with_header_maxima(fields), layout, tuple(notes))
+
+
+def _require_students(grid: Grid) -> None:
+    if not grid.height or not grid.columns:
+        raise ReductaError(Message("reading.no_rows", file=grid.source))
+
+
+def _describe(field: Field, grid: Grid, described: dict[str | None, Row]) -> Field:
+    """A column with only its students' cells, and what the other rows say of it."""
+
+    def cell(kind: str) -> str:
+        text = described[kind][field.at] if kind in described else ""
+        return "" if row_kind(text) == kind else text
+
+    stated = meaning(cell("maximum").lstrip("/"))
+    maximum = stated.value if stated.sense == "points" else field.maximum
+    chapter = cell("chapter") or None
+    return replace(field, cells=grid.columns[field.at], maximum=maximum, chapter=chapter)
+
+
+def _with_header_maxima(fields: Sequence[Field]) -> tuple[Field, ...]:
+    """A bare "(20)" is a maximum only if the marks bear it out: it may be a weight or a number."""
+    split = [split_maximum(field.name) for field in fields]
+    uses = Counter(stem for stem, _, _ in split)
+    result = []
+    for field, (stem, maximum, sure) in zip(fields, split, strict=True):
+        if field.maximum is None and maximum and (sure or uses[stem] == 1):
+            highest = field.points.max(initial=0)
+            fits = maximum <= 1000 and (field.points > maximum).sum() <= len(field.points) / 10
+            if sure or (fits and (maximum % 5 == 0 or highest > 0.7 * maximum)):
+                field = replace(field, maximum=maximum)
+        result.append(field)
+    return tuple(result)

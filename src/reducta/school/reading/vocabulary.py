@@ -1,0 +1,79 @@
+"""Look up a header in the word lists of headers.toml."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from reducta.files.words import entries, fold, load, squeeze
+
+MOST_LISTED = 30  # names or rows in one message
+
+
+def listed(items: Sequence[object]) -> list[object]:
+    """The first of many items, for a message."""
+    return [*items[:MOST_LISTED], *["…"] * (len(items) > MOST_LISTED)]
+
+
+def data(name: str) -> dict[str, Any]:
+    """One of this package's data files."""
+    return load(Path(__file__).with_name(f"{name}.toml"))
+
+
+@cache
+def _whole(kind: str) -> dict[str, int]:
+    return {squeeze(word): at for at, word in enumerate(entries(data("headers")["whole"][kind]))}
+
+
+@cache
+def _within(kind: str) -> list[str]:
+    words = entries(data("headers")["within"][kind])
+    return [f" {word} " if word.isascii() else word for word in words]
+
+
+@lru_cache(maxsize=4096)
+def _spaced(header: str) -> str:
+    """The header's words, each between spaces. "homeAddress_2" has three."""
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", header)
+    return f" {' '.join(re.findall(r'[a-z]+|[0-9]+|[^ -~]+', fold(parted)))} "
+
+
+def place(header: str, kind: str) -> int | None:
+    """Where the whole header stands in a list, if it does."""
+    return _whole(kind).get(squeeze(header))
+
+
+def is_a(header: str, *kinds: str) -> bool:
+    """Whether the whole header is in one of the lists.
+
+    >>> is_a("FINAL_exam", "final"), is_a("Final project", "final")
+    (True, False)
+    """
+    return any(place(header, kind) is not None for kind in kinds)
+
+
+def mentions(header: str, kind: str) -> bool:
+    """Whether the header holds a word of the list.
+
+    >>> mentions("age_band", "sensitive"), mentions("Average", "sensitive")
+    (True, False)
+    """
+    spaced = _spaced(header)
+    return any(word in spaced for word in _within(kind))
+
+
+def is_about(header: str, kind: str) -> bool:
+    """Whether a word of the list says what the column is, and is not an assessment's topic.
+
+    >>> is_about("Quiz average", "total"), is_about("Mean value theorem quiz", "total")
+    (True, False)
+    """
+    if not mentions(header, kind) or not mentions(header, "assessment"):
+        return mentions(header, kind)
+    rest = _spaced(header)
+    if any(rest.rstrip().endswith(word.rstrip()) for word in _within(kind)):
+        return True
+    for word in (*_within(kind), *_within("assessment"), *_within("score")):
+        rest = rest.replace(word, " ")
+    return not rest.strip()
