@@ -46,7 +46,7 @@ def advise(
 def _reason(matched: Sequence[Finding]) -> Message:
     """The most telling rules, without those that only say the same of one assessment again."""
     told: set[object] = set()
-    reasons = []
+    reasons: list[Message] = []
     for finding in matched:
         rule = finding.rule
         names = {condition.attribute for condition in rule.conditions}

@@ -126,14 +126,14 @@ def _terms(attributes: Attributes) -> Iterator[tuple[str, Floats, float, float]]
             percent = np.where(np.isnan(values), attributes.values[AVERAGE], percent)
             yield name, _centred(-percent / 25), _MARK_PRECISION, next(shares) / len(lateness)
             if (values == MISSED).any():
-                yield name, _centred(1.0 * (values == MISSED)), _FLAG_PRECISION, 0
+                yield name, _centred((values == MISSED).astype(float)), _FLAG_PRECISION, 0
         elif column.kind == "number":
             centred = _centred(values.clip(-100))
             yield name, (centred / (centred.std() or 1)).clip(-3, 3), _NUMBER_PRECISION, 0
         else:
             for label in attributes.common(column):
                 flags = attributes.meets(Condition(name, "==", label))
-                yield name, _centred(1.0 * flags), _MARK_PRECISION, 0
+                yield name, _centred(flags.astype(float)), _MARK_PRECISION, 0
 
 
 def _centred(values: Floats) -> Floats:

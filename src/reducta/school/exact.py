@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from reducta.rough.census import matching_rows
 from reducta.rough.dla import dla, explain
 from reducta.rough.incremental import update
-from reducta.rough.induction import Induction
-from reducta.rough.rule import Condition, Rule
+from reducta.rough.induction import Droppable, Induction
+from reducta.rough.rule import Condition, Op, Rule
 from reducta.rough.rulelist import RuleList
 from reducta.rough.table import DecisionTable
 from reducta.rough.trace import Branch, Trace
@@ -24,7 +24,7 @@ from reducta.school.lesson import FAIL, PASS, Verdicts, strongest_first
 from reducta.school.patterns import Patterns
 
 # A rule for failing may lose its "passed" conditions, and the other way round.
-_DROPPABLE = {FAIL: PASS, PASS: FAIL}
+_DROPPABLE: Droppable = {FAIL: PASS, PASS: FAIL}
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +147,7 @@ class ExactLesson:
         first = np.full(len(table.codes), len(order))
         for numbers, rows in matching_rows(rules.take(order), table):
             np.minimum.at(first, rows, numbers.astype(np.intp))
-        return np.append(order, -1)[first]
+        return np.append(order, -1).take(first)
 
     def _in_points(self, rules: RuleList) -> RuleList:
         return replace(rules, conditions=tuple(map(self._condition, rules.conditions)))
@@ -157,7 +157,7 @@ class ExactLesson:
             return condition
         column = next(c for c in self.patterns.columns if c.name == condition.attribute)
         assert column.pass_mark is not None
-        op = "<" if condition.value == FAIL else ">="
+        op: Op = "<" if condition.value == FAIL else ">="
         return Condition(column.name, op, plain(column.pass_mark))
 
 

@@ -1,5 +1,6 @@
 """This term's students, ranked by the rules of the assessments that are marked so far."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -93,10 +94,9 @@ def _ranked(book: Gradebook, risk: Cells, average: Cells, level: float) -> pl.Da
 
 def _average(marks: Mapping[Column, Cells], count: int) -> Cells:
     """In percent, and rounded so that equal averages of different marks tie."""
-    average = np.full(count, UNKNOWN)
-    for average in running_averages(list(marks), marks.values()):  # noqa: B007
-        pass
-    return (100 * average).round(9)
+    latest = deque([np.full(count, UNKNOWN)], maxlen=1)
+    latest.extend(running_averages(list(marks), marks.values()))
+    return np.round(100 * latest[0], 9)
 
 
 def _still_being_marked(match: Match, patterns: Patterns) -> bool:

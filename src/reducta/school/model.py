@@ -6,6 +6,7 @@ from functools import cached_property
 from os import PathLike
 from typing import Any, cast, get_args
 
+import numpy as np
 import polars as pl
 
 from reducta.errors import ReductaError, require_choice
@@ -69,7 +70,7 @@ class Model:
             return findings
         validation = validate(patterns)
         cautions = doubts(patterns, validation.rules if validation else None)
-        base_risk = float(logistic(lesson.base))
+        base_risk = float(logistic(np.array(lesson.base)))
         return replace(findings, cautions=cautions, base_risk=base_risk, validation=validation)
 
     def explain(self) -> Explanation:

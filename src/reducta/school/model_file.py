@@ -10,8 +10,7 @@ import pydantic
 from pydantic import BaseModel, Field
 
 from reducta.errors import LimitError, ReductaError
-from reducta.files.grid import read_bytes
-from reducta.files.source import File, Upload
+from reducta.files.source import File, Upload, read_bytes
 from reducta.messages import Message
 from reducta.rough.induction import Induction
 from reducta.rough.rule import Condition, Op
@@ -132,7 +131,6 @@ def read_model(file: File) -> tuple[Course, Lesson]:
 
 def _stored_rules(lesson: Lesson) -> _Rules:
     rules = lesson.induction.packed if isinstance(lesson, ExactLesson) else lesson.shown
-    weighted = isinstance(lesson, ValidatedLesson)
     conditions: list[Any] = [(c.attribute, c.op, c.value) for c in rules.conditions]
     return _Rules(
         conditions=conditions,
@@ -140,8 +138,8 @@ def _stored_rules(lesson: Lesson) -> _Rules:
         fails=[rules.classes[decision] == FAIL for decision in rules.decisions.tolist()],
         covered=rules.covered.tolist(),
         correct=rules.correct.tolist(),
-        weights=lesson.weights.tolist() if weighted else [],
-        base=lesson.base if weighted else None,
+        weights=lesson.weights.tolist() if isinstance(lesson, ValidatedLesson) else [],
+        base=lesson.base if isinstance(lesson, ValidatedLesson) else None,
     )
 
 

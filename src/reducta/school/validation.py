@@ -1,7 +1,6 @@
 """How the default method does on students that it has not seen. Each fold learns from scratch."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -61,7 +60,7 @@ class Trial:
         mark = self.attributes.marks[-1]
         pass_mark = round(pass_share(mark) * mark.maximum, 6)
         warned = self.attributes.meets(Condition(mark.name, "<", pass_mark))
-        return self._quality(warned, 1.0 * warned)
+        return self._quality(warned, warned.astype(float))
 
     def stability(self) -> dict[str, float]:
         """How often each column is key when the class is drawn again, with replacement."""
@@ -103,8 +102,7 @@ def validate(patterns: Patterns) -> Validation | None:
         whole = place == len(columns) - 1
         early = quality if whole else Trial(trial.sample.keep(range(place + 1))).rules()
         timeline.append((columns[place].name, early))
-    rivals: list[Callable[[], Quality]] = [trial.average, trial.last]
-    average, last = (rival() if marks else None for rival in rivals)
+    average, last = (trial.average(), trial.last()) if marks else (None, None)
     reliable = not doubts(patterns, quality)
     return Validation(quality, average, last, reliable, FOLDS, trial.stability(), tuple(timeline))
 

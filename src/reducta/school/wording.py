@@ -51,7 +51,7 @@ class Wording:
         if rule.decision != FAIL:
             result = Message("model.passed", name=name)
         elif outcome.pass_mark is None and len(outcome.fail) > 1:
-            either = reduce(_either, outcome.fail[1:], outcome.fail[0])
+            either = Message("model.either", first=outcome.fail[:-1], second=outcome.fail[-1])
             result = Message("model.ended_with", values=either)
         else:
             result = Message("model.failed", name=name)
@@ -73,7 +73,3 @@ class Wording:
         if missed:
             return Message("model.below_or_missed", name=name, value=value)
         return Message("model.below", name=name, value=value)
-
-
-def _either(first: Message | str, second: str) -> Message | str:
-    return Message("model.either", first=first, second=second)

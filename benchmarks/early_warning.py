@@ -1,0 +1,122 @@
+"""Learn on one term of the Open University data and rank the next, beside the usual rivals."""
+
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+from harness import DATA, show
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+import reducta
+
+OULAD = DATA / "oulad"
+PASS_MARK, MISSED = 40, -1
+SMALL_CLASS, DRAWS = 60, 20
+
+
+def term(name, count, enrolled):
+    """The first `count` pieces of coursework, and who failed."""
+    frame = pl.read_csv(OULAD / f"{name}.csv", infer_schema_length=None)
+    work = [column for column in frame.columns if column[:3] in ("TMA", "CMA")][:count]
+    if enrolled:
+        due = pl.read_csv(OULAD / "due-days.csv").filter(course=name, assessment=work[-1])
+        gone = pl.read_csv(OULAD / "withdrawals.csv").filter(course=name)
+        gone = gone.filter(pl.col("date_unregistration") <= due["due_day"][0])
+        frame = frame.join(gone, on="id_student", how="anti", maintain_order="left")
+    failed = frame["final_result"].is_in(["Fail", "Withdrawn"]).to_numpy()
+    return frame[work].fill_null(MISSED).to_numpy(), failed
+
+
+def oulad_pairs(count=None, enrolled=False):
+    names = sorted(path.stem for path in OULAD.glob("???_*.csv"))
+    for first, second in pairwise(names):
+        if first[:3] == second[:3]:
+            (x, y), (later, failed) = term(first, count, enrolled), term(second, count, enrolled)
+            shared = min(x.shape[1], later.shape[1])
+            yield x[:, :shared], y, later[:, :shared], failed
+
+
+def generated_pairs(count=None, enrolled=False):
+    """Stand-ins for the public data: students fall behind, and then stop handing work in."""
+    for seed in range(7):
+        random = np.random.default_rng(seed)
+        form = random.normal(size=(2000, 1)) + random.normal(0, 0.4, (2000, 8)).cumsum(axis=1)
+        marks = (68 + 10 * form + random.normal(0, 8, form.shape)).clip(0, 100).round()
+        marks[form + random.normal(size=form.shape) < -2 - enrolled] = MISSED
+        failed = form[:, -1] + random.normal(0, 0.7, 2000) < -0.6
+        yield marks[:1000, :count], failed[:1000], marks[1000:, :count], failed[1000:]
+
+
+def small_classes(pairs):
+    random = np.random.default_rng(0)
+    for x, y, later, failed in pairs:
+        for _ in range(DRAWS):
+            rows = random.choice(len(y), SMALL_CLASS, replace=False)
+            yield x[rows], y[rows], later, failed
+
+
+def gradebook(marks):
+    columns = {f"Work{place + 1}": column for place, column in enumerate(marks.T)}
+    return pl.DataFrame(columns).select(pl.all().replace(MISSED, None))
+
+
+def by_reducta(method):
+    def rank(x, y, later):
+        sheet = gradebook(x).with_columns(Result=pl.Series(np.where(y, "Fail", "Pass")))
+        model = reducta.learn(sheet, method=method, outcome="Result", pass_mark=PASS_MARK)
+        students = model.predict(gradebook(later))
+        return -students["rank"], students["risk"].to_numpy()
+
+    return rank
+
+
+def by_classifier(classifier, features=np.asarray):
+    def rank(x, y, later):
+        risk = classifier.fit(features(x), y).predict_proba(features(later))[:, 1]
+        return risk, risk
+
+    return rank
+
+
+METHODS = {
+    "reducta": by_reducta("validated"),
+    "Logistic regression": by_classifier(
+        make_pipeline(StandardScaler(), LogisticRegression()),
+        lambda marks: np.hstack((marks.clip(0), marks == MISSED)),
+    ),
+    "Average so far": lambda x, y, later: (-later.clip(0).mean(axis=1), None),
+    "Gradient boosting": by_classifier(HistGradientBoostingClassifier(random_state=0)),
+    "Tree of depth 3": by_classifier(DecisionTreeClassifier(max_depth=3, random_state=0)),
+    "Last one missed or failed": lambda x, y, later: (later[:, -1] < PASS_MARK, None),
+    "reducta --method dla": by_reducta("dla"),
+}
+
+
+def main():
+    pairs = oulad_pairs if OULAD.is_dir() else generated_pairs
+    settings = {
+        "All coursework": list(pairs()),
+        "First 3": list(pairs(3)),
+        "First 3, enrolled": list(pairs(3, enrolled=True)),
+        "The same, from 60 students": list(small_classes(pairs(3, enrolled=True))),
+    }
+    aucs, briers = [], []
+    for name, method in METHODS.items():
+        results = [[(method(*case[:3]), case[3]) for case in cases] for cases in settings.values()]
+        means = [np.mean([roc_auc_score(y, score) for (score, _), y in runs]) for runs in results]
+        aucs.append([name, *(f"{mean:.4f}" for mean in means)])
+        if results[0][0][0][1] is not None:
+            means = [np.mean([((risk - y) ** 2).mean() for (_, risk), y in r]) for r in results]
+            briers.append([name, *(f"{mean:.4f}" for mean in means)])
+    source = "OULAD" if OULAD.is_dir() else "generated classes"
+    show(f"Mean AUC on the next term, {source}", ["Method", *settings], aucs)
+    show("Mean Brier score", ["Method", *settings], briers)
+
+
+if __name__ == "__main__":
+    main()
