@@ -141,7 +141,12 @@ def _is_footer(row: Row, above: list[str], set_apart: bool) -> bool:
     label = label_of(row)
     if label in above or _is_value(label):
         return False
+    beside = [cell for cell in row if cell][1:]
+    if beside and all(tick(cell) is not None for cell in beside):
+        return False
     if row_kind(label) == "summary":
+        if any(cell[0].isalpha() for cell in beside):  # "Sum" is a surname too
+            return False
         return len(set(above)) > len(above) / 2 or all(map(is_number, above))
     records = above[: len(above) // 2 + 1]  # the later ones may be footers themselves
     if _shape(label) in map(_shape, records):

@@ -11,7 +11,7 @@ from reducta.messages import Message
 MAX_BYTES = 2**30
 
 # Among all encodings, a short file with a few Chinese names is misjudged half of the time.
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "gb18030", "big5", "cp1252"]
+_OTHER_ENCODINGS = ["utf_16", "utf_16_le", "utf_32", "gb18030", "big5", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -60,18 +60,20 @@ def read_bytes(file: File) -> bytes:
 
 def read_text(file: File, encoding: str | None = None) -> str:
     """The file's text, without a byte-order mark. Line ends stay as they are."""
-    from charset_normalizer import from_bytes
-
     data, name = read_bytes(file), file_name(file)
-    if encoding is None:
-        match = from_bytes(data, cp_isolation=_USUAL_ENCODINGS).best()
-        text = None if match is None else str(match)
-    else:
-        try:
-            text = data.decode(encoding)
-        except (LookupError, ValueError) as error:
+    try:
+        text = data.decode(encoding or "utf-8")
+    except (LookupError, ValueError) as error:
+        if encoding:
             message = Message("files.wrong_encoding", file=name, encoding=encoding)
             raise ReductaError(message, "encoding") from error
+        text = None
+    # Valid UTF-8 is never put to the vote, which a sheet of √ and × would lose.
+    if not encoding and (text is None or "\0" in text):
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(data, cp_isolation=_OTHER_ENCODINGS).best()
+        text = None if match is None else str(match)
     if text is None or "\0" in text:
         raise ReductaError(Message("files.not_text", file=name), "encoding")
     return text.removeprefix("\ufeff")

@@ -2,5 +2,6 @@
 
 from reducta.school.reading.gradebooks import read_gradebook
 from reducta.school.reading.headings import column_key
+from reducta.school.reading.observations import Observations, read_observations
 
-__all__ = ["column_key", "read_gradebook"]
+__all__ = ["Observations", "column_key", "read_gradebook", "read_observations"]

@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from reducta.errors import ReductaError
-from reducta.files.cells import cell_text
 from reducta.files.grid import read_grid
 from reducta.files.source import Source
 from reducta.messages import Message
@@ -59,18 +58,11 @@ def read_gradebook(
 def _read(sheet: ClassSheet, reader: Reader) -> pl.Series:
     field = sheet.fields[reader.at]
     values = reader.read(field.cells)
-    if values.has_nulls():
-        at = values.is_null().arg_true()[0]
-        raise unreadable(sheet.grid.source, sheet.grid.rows[at], field.name, field.cells[at])
-    return values
-
-
-def unreadable(file: str, row: int, column: str, cell: object) -> ReductaError:
-    """The error for a cell that a reader has turned into null."""
-    text = cell_text(cell)
-    where = {"file": file, "row": row, "column": column, "cell": text[:60]}
-    if meaning(text).sense in ("points", "fraction"):
-        return ReductaError(Message("reading.not_a_mark", **where))
-    if is_ambiguous(text):
-        return ReductaError(Message("reading.ambiguous_number", **where))
-    return ReductaError(Message("reading.text_among_marks", **where))
+    if not values.has_nulls():
+        return values
+    where = sheet.locate(field, values.is_null())
+    if meaning(str(where["cell"])).sense in ("points", "fraction"):
+        raise ReductaError(Message("reading.not_a_mark", **where))
+    if is_ambiguous(str(where["cell"])):
+        raise ReductaError(Message("reading.ambiguous_number", **where))
+    raise ReductaError(Message("reading.text_among_marks", **where))

@@ -67,23 +67,49 @@ def is_total(field: Field) -> bool:
     return field.role == "total" or summed
 
 
+def why_not_trait(field: Field) -> Message | None:
+    """Why a column of an observation sheet is left out unless it is asked for, if so."""
+    name = field.stem
+    if why := why_clerical(field):
+        return why
+    if is_a(name, "remark"):
+        return Message("reading.why_remark")
+    if mentions(name, "demographic") or _holds_sexes(field):
+        return Message("reading.why_sensitive")
+    if mentions(name, "contact") and field.is_distinct:
+        return Message("reading.why_identity")
+    if is_total(field) and field.has_marks:
+        return Message("reading.why_total")
+    return None
+
+
 def _is_sensitive(field: Field) -> bool:
-    if mentions(field.stem, "sensitive"):
+    if mentions(field.stem, "sensitive") or mentions(field.stem, "demographic"):
         graded = field.has_marks and not field.has_ticks
         return not (is_assessment(field) and (graded or not field.cells.count()))
-    said = {plain(text) for text in field.spelled("text", *MARK_SENSES)}
+    return _holds_sexes(field)
+
+
+def _labels(field: Field) -> set[str]:
+    return {plain(text) for text in field.spelled("text", *MARK_SENSES)}
+
+
+def _holds_sexes(field: Field) -> bool:
+    said = _labels(field)
     return len(said) > 1 and said <= set(entries(data("cells")["sexes"]))
 
 
-def _why_not_category(field: Field) -> Message | None:
-    labels = {plain(text) for text in field.spelled("text", *MARK_SENSES)}
-    filled = field.count("text", *MARK_SENSES)
-    if len(labels) == 1:
-        return Message("reading.why_constant")
+def is_free_text(field: Field) -> bool:
+    """Whether the cells are too long or too varied to be labels."""
+    labels, filled = _labels(field), field.count("text", *MARK_SENSES)
     wordy = any(len(label) > 40 for label in labels)
-    if wordy or len(labels) > min(MOST_USUAL_LABELS, max(filled / 2, 2)):
-        return Message("reading.why_remark")
-    return None
+    return wordy or len(labels) > min(MOST_USUAL_LABELS, max(filled / 2, 4))
+
+
+def _why_not_category(field: Field) -> Message | None:
+    if len(_labels(field)) == 1:
+        return Message("reading.why_constant")
+    return Message("reading.why_remark") if is_free_text(field) else None
 
 
 def why_not_due(field: Field, kind: Kind) -> Message | None:
@@ -112,7 +138,7 @@ def kind_of(field: Field) -> Kind:
         return "mark" if assessed and (field.has_ticks or len(field.points)) else "category"
     if field.role == "item" or field.maximum:
         return "mark"
-    if is_about(name, "number") or (mentions(name, "sensitive") and not assessed):
+    if is_about(name, "number") or (_is_sensitive(field) and not assessed):
         return "number" if len(field.points) or field.count("fraction") else "category"
     if assessed or mentions(name, "score") or re.search(r"\d", name):
         return "mark"

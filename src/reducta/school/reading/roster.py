@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import polars as pl
 
 from reducta.errors import ReductaError
-from reducta.files.cells import as_text
 from reducta.files.grid import Grid
 from reducta.messages import Message
 from reducta.school.reading.fields import Field
@@ -122,7 +121,9 @@ def read_students(grid: Grid, roster: Roster, cells: Sequence[pl.Series]) -> Stu
     if ids.hash().n_unique() == len(ids):
         return Students(ids, names, tuple(notes))
     if roster.id is None:
-        rows = grid.rows.filter(ids.is_duplicated()).head(MOST_LISTED + 1).to_list()
+        shared = ids.is_duplicated()
+        rows = grid.rows.filter(shared).head(MOST_LISTED + 1).to_list()
+        ids = (ids + " #" + grid.rows.cast(pl.String)).zip_with(shared, ids)
         return Students(ids, names, (Message("reading.same_names", rows=listed(rows)),))
     keep = ids.is_first_distinct()
     frame = pl.DataFrame({str(at): column for at, column in enumerate((ids, *cells))})
@@ -140,16 +141,10 @@ def read_students(grid: Grid, roster: Roster, cells: Sequence[pl.Series]) -> Stu
     return Students(ids.filter(keep), names, tuple(notes), keep)
 
 
-def require_whole_ids(grid: Grid, field: Field) -> None:
-    """Refuse ids whose digits a spreadsheet has rounded away."""
+def rounded_ids(field: Field) -> pl.Series:
+    """Flag the ids whose last digits a spreadsheet has rounded away."""
     if field.cells.dtype.is_float():
-        rounded = field.cells >= 1e15
-    elif field.cells.dtype == pl.String and any("+" in text for text in field.texts):
-        rounded = field.cells.str.contains(r"^\d[.,]?\d*[eE]\+\d+$")
-    else:
-        return
-    if rounded.any():
-        at = rounded.arg_true()[0]
-        where = {"file": grid.source, "row": grid.rows[at], "column": field.name}
-        text = as_text(field.cells.slice(at, 1))[0]
-        raise ReductaError(Message("reading.rounded_id", cell=text, **where), "id")
+        return field.cells >= 1e15
+    if field.cells.dtype == pl.String and any("+" in text for text in field.texts):
+        return field.cells.str.contains(r"^\d[.,]?\d*[eE]\+\d+$")
+    return pl.Series(dtype=pl.Boolean)

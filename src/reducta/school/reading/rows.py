@@ -29,8 +29,8 @@ def other_rows(grid: Grid, fields: Sequence[Field], layout: Layout) -> dict[int,
     places = np.r_[: min(grid.height, _SEARCHED), max(_SEARCHED, grid.height - 50) : grid.height]
     labels = zip(*(field.cells.gather(places).to_list() for field in labelled), strict=True)
     dummies = {fold(name) for name in layout.dummies}
-    has_ids = (
-        bool(people) or (2 * fields[0].cells.null_count() < grid.height and fields[0].is_distinct)
+    has_ids = bool(people) or (
+        2 * fields[0].cells.null_count() < grid.height and fields[0].is_distinct
     )
     found: dict[int, str] = {}
     unsure: list[tuple[int, str]] = []

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import polars as pl
+
 from reducta.errors import ReductaError
 from reducta.files.cells import Row, cell_text
 from reducta.files.grid import Grid, without_empty_rows
@@ -20,7 +22,7 @@ from reducta.school.reading.headings import (
     split_maximum,
 )
 from reducta.school.reading.meanings import meaning
-from reducta.school.reading.roster import Roster, find_roster, require_whole_ids
+from reducta.school.reading.roster import Roster, find_roster, rounded_ids
 from reducta.school.reading.rows import all_but, other_rows
 from reducta.school.reading.vocabulary import listed
 
@@ -70,13 +72,21 @@ class ClassSheet:
         """The columns that a repeatable option names."""
         return [self.find(name, setting) for name in ([names] if isinstance(names, str) else names)]
 
+    def locate(self, field: Field, flagged: pl.Series) -> dict[str, object]:
+        """The file, row, column and text of the first flagged cell, for a message."""
+        at = flagged.arg_true()[0]
+        where = {"file": self.grid.source, "row": self.grid.rows[at], "column": field.name}
+        return where | {"cell": cell_text(field.cells[at])[:60]}
+
     def roster(self, chosen: str | None) -> Roster:
         """Who the students are. `chosen` names the id column."""
         plain = [field for field in self.fields if field.role == "plain"]
         id_field = None if chosen is None else self.find(chosen, "id")
         roster = find_roster(plain, id_field, self.layout.id_prefix)
-        if roster.id:
-            require_whole_ids(self.grid, roster.id)
+        if roster.id and (rounded := rounded_ids(roster.id)).any():
+            raise ReductaError(
+                Message("reading.rounded_id", **self.locate(roster.id, rounded)), "id"
+            )
         return roster
 
 
