@@ -90,15 +90,8 @@ def threads() -> Iterator[Workers]:
 
 def spread(job: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """Map `job` over `tasks` on the workers, in order, with few results waiting at a time."""
-    with workers() as pool:
-        yield from _in_order(pool, job, tasks)
-
-
-def _in_order(
-    pool: Workers, job: Callable[[Task], Result], tasks: Iterable[Task]
-) -> Iterator[Result]:
     running: deque[Future[Result]] = deque()
-    with _cancelling(running):
+    with workers() as pool, _cancelling(running):
         for task in tasks:
             running.append(pool.executor.submit(job, task))
             if len(running) > 2 * pool.width:
@@ -107,14 +100,14 @@ def _in_order(
             yield running.popleft().result()
 
 
-def share_out(job: Callable[[slice], Result], size: int, step: int) -> Iterator[Result]:
-    """Map `job` over `range(size)` in slices, on this machine, so that it may share arrays."""
-    parts = (slice(start, min(start + step, size)) for start in range(0, size, step))
-    if size <= step:
-        yield from map(job, parts)
-        return
-    with threads() as pool:
-        yield from _in_order(pool, job, parts)
+def in_slices(job: Callable[[slice], None], size: int, step: int) -> None:
+    """Do `job` for each slice of `range(size)`, on this machine, so that it may fill an array."""
+    parts = [slice(start, min(start + step, size)) for start in range(0, size, step)]
+    if len(parts) == 1:
+        job(parts[0])
+    elif parts:
+        with threads() as pool:
+            list(pool.executor.map(job, parts))
 
 
 def walk(job: Callable[[Task, float], tuple[Result, Task | None]], task: Task) -> Iterator[Result]:

@@ -16,8 +16,8 @@ from brute_lattice import (
 )
 
 from reducta import Context, LimitError, ReductaError
+from reducta.fca import covers, stability
 from reducta.fca import lattice as module
-from reducta.fca import neighbours, stability
 
 
 def assert_is_lattice_of(lattice, table, min_support=0):
@@ -56,8 +56,8 @@ def test_restricting_gives_the_lattice_of_the_subcontext(height, width, density)
 def test_covers_are_the_same_however_the_work_is_cut(monkeypatch):
     context = Context(random_table(0, 300, 18, 0.3))
     expected = context.lattice().covers
-    monkeypatch.setattr(neighbours, "_STEPS_A_SECOND", 1e7)
-    monkeypatch.setattr(neighbours, "_WORDS_FOUND", 50)
+    monkeypatch.setattr(covers, "_STEPS_A_SECOND", 1e7)
+    monkeypatch.setattr(covers, "_WORDS_FOUND", 50)
     assert np.array_equal(context.lattice().covers, expected)
 
 
@@ -86,13 +86,13 @@ def test_every_reference_figure(data):
 def test_order_and_labels(seed, width):
     table = random_table(seed, 6, width)
     lattice = Context(table).lattice()
-    concepts, covers = list(lattice), cover_pairs(lattice)
+    concepts, pairs = list(lattice), cover_pairs(lattice)
     assert (lattice.top, lattice.bottom) == (lattice[0], lattice[-1])
     for at, one in enumerate(concepts):
         assert lattice.index(one) == at
         own = frozenset(one.intent)
-        assert set(as_pairs(lattice.upper_neighbours(one))) == {u for x, u in covers if x == own}
-        assert set(as_pairs(lattice.lower_neighbours(at))) == {x for x, u in covers if u == own}
+        assert set(as_pairs(lattice.upper_neighbours(one))) == {u for x, u in pairs if x == own}
+        assert set(as_pairs(lattice.lower_neighbours(at))) == {x for x, u in pairs if u == own}
         for other in concepts[::7]:
             meet, join = lattice.meet(one, other), lattice.join(at, other)
             assert meet in lattice and join in lattice

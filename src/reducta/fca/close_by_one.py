@@ -22,6 +22,7 @@ SETS = 3
 FIRST, HEIGHT, EXTENT = range(3)
 
 _NONE, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
+_IN_REGISTERS = 4  # words; longer rows are taken one by one, in vectors
 _WORTH_MERGING = 16
 _STEPS_A_TRY = 16
 
@@ -30,6 +31,7 @@ _STEPS_A_TRY = 16
 def descend(
     given_rows: Words,
     given_weights: NDArray[np.int64],
+    given_columns: Words,
     stack: Words,
     frames: NDArray[np.int64],
     frame_rows: Words,
@@ -49,9 +51,7 @@ def descend(
     """
     size = len(words)
     picked = pointer(scratch, 0)
-    to_try = pointer(stack, 2 * size)
-    _index(pointer(given_rows, 0), len(given_rows), to_try, pointer(frame_columns, 0), size)
-    found = level = 0
+    found, level, indexed = 0, 0, -1
     while level >= 0:
         sets, frame = pointer(stack, level * SETS * size), pointer(frames, level * 3)
         word = size - 1
@@ -62,24 +62,33 @@ def descend(
             continue
         first, height = frame[FIRST], frame[HEIGHT]
         span = (height + 63) >> 6
-        end = first + 64 * span
+        end = first + 64 * span if level else 0
         full = found == len(found_sets) and found > 0
         if steps < 0 or full or end + 64 * span > len(frame_rows) or level + 1 == len(frames):
             break
 
-        attribute = 64 * word + highest_bit(sets[2 * size + word])
-        bit = _ONE << np.uint64(attribute & 63)
+        to_try = sets[2 * size + word]
+        place = highest_bit(to_try)
+        bit = _ONE << np.uint64(place)
         sets[2 * size + word] ^= bit
         rows = pointer(frame_rows, first * size) if level else pointer(given_rows, 0)
         weights = pointer(frame_weights, first) if level else pointer(given_weights, 0)
-        column = pointer(frame_columns, first * size + attribute * span)
+        columns = pointer(frame_columns, first * size + 64 * word * span)
+        if not level:
+            # The given rows may be very many, so they get their columns a word at a time.
+            columns = pointer(given_columns, 0)
+            if word != indexed:
+                _index(pointer(rows, word), height, to_try, columns, size)
+                indexed, steps = word, steps - 4 * height
+        column = pointer(columns, place * span)
         count, support = _pick(column, span, np.uint64(frame[EXTENT]), weights, picked)
         steps -= _STEPS_A_TRY + span + count * size
         if support < min_support:
             sets[size + word] &= ~bit
             continue
         child = pointer(stack, (level + 1) * SETS * size)
-        if not _close(rows, picked, count, sets, word, bit, child, size):
+        _combine(rows, picked, count, child, size)
+        if not _is_canonical(sets, word, bit, child, size):
             continue
 
         if len(found_sets):
@@ -88,7 +97,7 @@ def descend(
             for w in range(size):
                 found_set[w] = child[w]
         found += 1
-        if not _plan(rows, picked, count, child, size):
+        if not _plan(rows, picked, count, sets, word, bit, child, size):
             continue
 
         below = pointer(frames, (level + 1) * 3)
@@ -98,7 +107,9 @@ def descend(
             allowed = pointer(stack, ((level + 1) * SETS + 1) * size)
             merged, sums = pointer(frame_rows, end * size), pointer(frame_weights, end)
             height = _merge(rows, weights, picked, count, allowed, merged, sums, size)
-            _index(merged, height, allowed, pointer(frame_columns, end * size), size)
+            for w in range(size):
+                columns = pointer(frame_columns, end * size + w * (height + 63 & ~63))
+                _index(pointer(merged, w), height, allowed[w], columns, size)
             below[FIRST], below[HEIGHT], below[EXTENT] = end, height, -1
             steps -= 4 * count * size
         level += 1
@@ -123,7 +134,50 @@ def _pick(
 
 
 @inline
-def _close(
+def _combine(rows: Pointer, picked: Pointer, count: int, sets: Pointer, size: int) -> None:
+    """Write the attributes that all, at least one and at least two of the picked rows have."""
+    if size <= _IN_REGISTERS:
+        for w in range(size):
+            common, once, twice = _ALL, _NONE, _NONE
+            for i in range(count):
+                word = rows[picked[i] * size + w]
+                common, once, twice = common & word, once | word, twice | once & word
+            sets[w], sets[size + w], sets[2 * size + w] = common, once, twice
+        return
+    row, other = pointer(rows, picked[0] * size), pointer(rows, picked[count - 1] * size)
+    for w in range(size):
+        sets[w] = sets[2 * size + w] = row[w] & other[w]
+        sets[size + w] = row[w] | other[w]
+    for i in range(1, count - 1):
+        row = pointer(rows, picked[i] * size)
+        for w in range(size):
+            word, once = row[w], sets[size + w]
+            sets[w] &= word
+            sets[size + w] = once | word
+            sets[2 * size + w] |= once & word
+
+
+@inline
+def _is_canonical(parent: Pointer, word: int, bit: np.uint64, child: Pointer, size: int) -> bool:
+    """Whether the closure in `child` adds nothing barred, and nothing lower than this attribute."""
+    barred = lower = _NONE
+    for w in range(size):
+        added = child[w] & ~parent[w]
+        barred |= added & ~parent[size + w]
+        lower |= added & _lower(w, word, bit)
+    # What comes with a barred attribute here does so in the whole subtree.
+    parent[size + word] &= ~bit if barred else _ALL
+    return not barred | lower
+
+
+@inline
+def _lower(w: int, word: int, bit: np.uint64) -> np.uint64:
+    """Word `w` of the set of attributes below `bit` of `word`."""
+    return _ALL if w < word else bit - _ONE if w == word else _NONE
+
+
+@inline
+def _plan(
     rows: Pointer,
     picked: Pointer,
     count: int,
@@ -133,40 +187,23 @@ def _close(
     child: Pointer,
     size: int,
 ) -> bool:
-    """Fill in the child's sets from the picked rows, unless it belongs to another parent."""
-    for w in range(size):
-        common, once, twice = _ALL, _NONE, _NONE
-        for i in range(count):
-            row = rows[picked[i] * size + w]
-            common &= row
-            twice |= once & row
-            once |= row
-        lower = _ALL if w < word else bit - _ONE if w == word else _NONE
-        added, allowed = common & ~parent[w], parent[size + w]
-        if added & (lower | ~allowed):
-            # What comes with a barred attribute here does so in the whole subtree.
-            parent[size + word] &= ~bit if added & ~allowed else _ALL
-            return False
-        allowed &= once & ~common & ~lower
-        child[w], child[size + w], child[2 * size + w] = common, allowed, allowed & twice
-    return True
+    """Turn what `_combine` wrote into the child's sets, and tell whether it has anything to try.
 
-
-@inline
-def _plan(rows: Pointer, picked: Pointer, count: int, sets: Pointer, size: int) -> bool:
-    """Complete the attributes to try, and tell whether there are any.
-
-    One that a single row has closes to that row, so it is worth a try only as the row's lowest.
+    An attribute of a single row closes to that row, so it is worth a try only as the row's lowest.
     """
-    for i in range(count):
-        for w in range(size):
-            rest = rows[picked[i] * size + w] & ~sets[w]
-            if rest or size == 1:
-                sets[2 * size + w] |= rest & ~(rest - _ONE) & sets[size + w]
-                break
-    to_try = _NONE
+    to_try, unsure = _NONE, _ALL if count > 64 else _NONE
     for w in range(size):
-        to_try |= sets[2 * size + w]
+        allowed = parent[size + w] & child[size + w] & ~child[w] & ~_lower(w, word, bit)
+        child[size + w], child[2 * size + w] = allowed, allowed & (child[2 * size + w] | unsure)
+        to_try |= child[2 * size + w]
+    for i in range(0 if unsure else count):
+        for w in range(size):
+            rest = rows[picked[i] * size + w] & ~child[w]
+            if rest or size == 1:
+                lowest = rest & ~(rest - _ONE) & child[size + w]
+                child[2 * size + w] |= lowest
+                to_try |= lowest
+                break
     return bool(to_try)
 
 
@@ -199,20 +236,21 @@ def _merge(
 
 
 @inline
-def _index(rows: Pointer, height: int, wanted: Pointer, columns: Pointer, size: int) -> None:
-    """Write the columns of the wanted attributes."""
-    span = (height + 63) >> 6
+def _index(rows: Pointer, height: int, wanted: np.uint64, columns: Pointer, size: int) -> None:
+    """Write the wanted columns of one word of each row."""
+    span = (height + 63) >> 6 if wanted else 0
     for block in range(span):
-        for w in range(size):
-            left = wanted[w]
-            if not left:
-                continue
+        some, count = pointer(rows, 64 * block * size), min(64, height - 64 * block)
+        # Rows of one word are read in vectors. Longer ones are mostly sparse, and go by crosses.
+        left = wanted
+        while left:
+            place, column = lowest_bit(left), _NONE
+            left &= left - _ONE
+            for i in range(count if size == 1 else 0):
+                column |= (some[i] >> np.uint64(place) & _ONE) << np.uint64(i)
+            columns[place * span + block] = column
+        for i in range(0 if size == 1 else count):
+            left = some[i * size] & wanted
             while left:
-                columns[(64 * w + lowest_bit(left)) * span + block] = _NONE
+                columns[lowest_bit(left) * span + block] |= _ONE << np.uint64(i)
                 left &= left - _ONE
-            for row in range(64 * block, min(64 * block + 64, height)):
-                left = rows[row * size + w] & wanted[w]
-                while left:
-                    at = (64 * w + lowest_bit(left)) * span + block
-                    columns[at] |= _ONE << np.uint64(row & 63)
-                    left &= left - _ONE

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from functools import partial
 from itertools import chain
 from numbers import Integral
 from typing import TYPE_CHECKING, overload
@@ -17,7 +17,7 @@ from reducta.bits import Words
 from reducta.display.table import html_table
 from reducta.errors import LimitError, ReductaError
 from reducta.fca import names, subtrees
-from reducta.fca.search import Search, arrange, is_wide
+from reducta.fca.search import Search, is_wide
 from reducta.fca.subtrees import Found, Subtree
 from reducta.messages import Message
 
@@ -119,10 +119,9 @@ class Concepts(Sequence[Concept]):
 
 def count_concepts(context: Context, min_support: int = 0, limit: int | None = None) -> int:
     """How many concepts have at least `min_support` objects. Past `limit` is an error."""
-    search = _arrange(context, min_support)
-    counting = search._replace(job=replace(search.job, decode=None))
-    limit = COUNT_LIMIT if limit is None else limit
-    return sum(found.number for _, found in _explore(counting, limit))
+    search = _search(context, min_support)
+    slices = _explore(search, COUNT_LIMIT if limit is None else limit, keep=False)
+    return search.top.number + sum(found.number for _, found in slices) + search.bottom.number
 
 
 def list_concepts(context: Context, min_support: int = 0, limit: int | None = None) -> Concepts:
@@ -130,14 +129,15 @@ def list_concepts(context: Context, min_support: int = 0, limit: int | None = No
 
     The order is the same on any number of workers. Past `limit` concepts is an error.
     """
+    search = _search(context, min_support)
     limit = default_limit(context, LIST_LIMIT) if limit is None else limit
-    parts = dict(_explore(_arrange(context, min_support), limit))
-    return _joined(context, [parts.pop(place) for place in sorted(parts)])
+    parts = dict(_explore(search, limit, keep=True))
+    return _of(context, search.decode([parts[place] for place in sorted(parts)], ends=True))
 
 
 def iter_batches(context: Context, min_support: int = 0) -> Iterator[Concepts]:
     """The concepts of `list_concepts`, in its order, a few megabytes at a time and unlimited."""
-    return _stream(context, _arrange(context, min_support))
+    return _stream(context, _search(context, min_support))
 
 
 def iter_concepts(context: Context, min_support: int = 0) -> Iterator[Concept]:
@@ -148,17 +148,22 @@ def iter_concepts(context: Context, min_support: int = 0) -> Iterator[Concept]:
 def largest_concepts(context: Context, k: int) -> Concepts:
     """The `k` concepts with the most objects, the largest first, however many others there are."""
     require_count("k", k)
-    search = arrange(context, 0, dual=False)
-    best = _joined(context, [search.top, search.bottom]).largest(k)
+    search = Search(context, 0, dual=False)
+    best = _of(context, search.decode([], ends=True)).largest(k)
 
     def improve(tree: list[Subtree], seconds: float) -> tuple[Found, list[Subtree] | None]:
-        # Only what beats the least of the best is worth finding, so ties cost nothing.
-        needed = int(best.supports[-1]) + 1 if len(best) == k else 1
-        return replace(search.job, min_support=needed)(tree, min(seconds, 0.002 + k * 1e-7))
+        # Only what beats the least of the best is worth finding, so ties cost nothing. Short
+        # slices raise that bar soon.
+        bar = int(best.supports[-1]) + 1 if len(best) == k else 1
+        return subtrees.search(
+            tree, min(seconds, 0.002 + k * 1e-7), min_support=bar, room=search.room
+        )
 
     for found in work.walk(improve, search.tree) if k else ():
         work.report(Message("concepts.finding_largest"))
-        best = _joined(context, [Found(len(best), best.intents, best.supports), found]).largest(k)
+        _, intents, supports = search.decode([found])
+        intents, supports = np.vstack([best.intents, intents]), np.append(best.supports, supports)
+        best = Concepts(context, intents, supports).largest(k)
     return best
 
 
@@ -173,44 +178,38 @@ def require_count(setting: str, value: object) -> None:
         raise ReductaError(Message("concepts.not_a_count", setting=setting, value=value), setting)
 
 
-def _arrange(context: Context, min_support: int) -> Search:
+def _search(context: Context, min_support: int) -> Search:
     require_count("min_support", min_support)
     min_support = min(int(min_support), context.shape[0] + 1)
-    return arrange(context, min_support, dual=min_support <= 1 and is_wide(context))
+    return Search(context, min_support, dual=min_support <= 1 and is_wide(context))
 
 
-def _explore(search: Search, limit: int) -> Iterator[tuple[work.Place, Found]]:
+def _explore(search: Search, limit: int, *, keep: bool) -> Iterator[tuple[work.Place, Found]]:
     require_count("limit", limit)
+    job = partial(subtrees.search, min_support=search.min_support, room=search.room if keep else 0)
     number = search.top.number + search.bottom.number
-    yield (0,), search.top
-    with closing(work.explore(search.job, search.tree, subtrees.split)) as slices:
+    with closing(work.explore(job, search.tree, subtrees.split)) as slices:
         for place, found in slices:
             number += found.number
             if number > limit:
                 raise LimitError(Message("concepts.too_many", limit=limit), "min_support")
             work.report(Message("concepts.finding", count=number))
-            yield (1, *place), found
-    yield (2,), search.bottom
+            yield place, found
 
 
 def _stream(context: Context, search: Search) -> Iterator[Concepts]:
+    job = partial(subtrees.search, min_support=search.min_support, room=search.room)
+    middle = (search.decode([found]) for found in work.walk(job, search.tree))
     number = 0
-    for found in chain([search.top], work.walk(search.job, search.tree), [search.bottom]):
+    for found in chain([search.top], middle, [search.bottom]):
         number += found.number
         work.report(Message("concepts.finding", count=number))
         if found.number:
-            yield Concepts(context, found.sets, found.supports)
+            yield _of(context, found)
 
 
-def _joined(context: Context, parts: list[Found]) -> Concepts:
-    """Empty `parts` as it goes, so that no concept is held twice."""
-    end = sum(part.number for part in parts)
-    intents, supports = np.empty((end, context.rows.shape[1]), np.uint64), np.empty(end, np.int64)
-    while parts:
-        part = parts.pop()
-        start = end - part.number
-        intents[start:end], supports[start:end], end = part.sets, part.supports, start
-    return Concepts(context, intents, supports)
+def _of(context: Context, found: Found) -> Concepts:
+    return Concepts(context, found.sets, found.supports)
 
 
 def _brief(members: Sequence[Hashable]) -> str:

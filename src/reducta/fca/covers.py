@@ -1,19 +1,29 @@
 """The covering relation: which concepts lie directly below which."""
 
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta import bits
+from reducta import bits, work
 from reducta.bits import Words
 from reducta.errors import LimitError
 from reducta.fca import packed
 from reducta.fca.concepts import Concepts
+from reducta.fca.incidence import transpose
 from reducta.fca.lookup import Lookup
-from reducta.fca.neighbours import lower_neighbours
+from reducta.fca.neighbours import FIELDS, SETS, find_neighbours
 from reducta.fca.search import is_wide
 from reducta.messages import Message
 
 Covers = NDArray[np.int32]
+Result = TypeVar("Result")
+
+_LEVELS = 32
+_STEPS_A_SECOND = 1e9
+_WORDS_FOUND = 2**15  # stays in the processor's cache
 
 
 def find_covers(concepts: Concepts, limit: int) -> Covers:
@@ -54,3 +64,48 @@ def covers_among(concepts: Concepts) -> Covers:
 def is_below(concepts: Concepts, intent: Words) -> NDArray[np.bool_]:
     """Which concepts have all of this intent."""
     return np.asarray((concepts.intents & intent == intent).all(axis=1))
+
+
+def lower_neighbours(
+    rows: Words,
+    width: int,
+    intents: Words,
+    digest: Callable[[NDArray[np.int32], Words], Result],
+) -> Iterator[tuple[work.Place, list[Result]]]:
+    """Call `digest` on this machine's threads with positions in `intents` and their neighbours."""
+    rows, _ = packed.distinct(rows)
+    columns, all_rows = transpose(rows, width), bits.full(len(rows))
+    words, span = rows.shape[1], columns.shape[1]
+    row_cost = words + int(bits.sizes(rows).sum()) // max(1, len(rows))
+
+    def job(part: range, seconds: float) -> tuple[tuple[int, list[Result]], range | None]:
+        stack = np.zeros((_LEVELS, SETS, words), np.uint64)
+        levels = np.zeros((_LEVELS, FIELDS), np.int64)
+        extents = np.empty((_LEVELS * span, 2), np.uint64)
+        stack[0, 1], levels[0] = bits.full(width), (0, span, 0, span)
+        extents[:span, 0], extents[:span, 1] = np.arange(span), all_rows
+        # Each frame is at most half as tall as the one before.
+        frame_objects = np.empty(64 * (2 * span + _LEVELS), np.int64)
+        frame_columns = np.empty(width * (span + _LEVELS), np.uint64)
+        parts = np.empty(2 * width + 1, np.int64)
+        room = _WORDS_FOUND // words + 2 * width + 1
+        found, owners = np.empty((room, words), np.uint64), np.empty(room, np.int32)
+        at, steps, results = part.start, int(seconds * _STEPS_A_SECOND), []
+        while at < part.stop and steps >= 0:
+            at, number, steps = find_neighbours(
+                *(rows, columns, intents, stack, levels, extents, frame_objects, frame_columns),
+                *(parts, found, owners, bits.loop_over(rows), row_cost, at, part.stop, steps),
+            )
+            results.append(digest(owners[:number], found[:number]))
+        return (at - part.start, results), range(at, part.stop) or None
+
+    done = 0
+    with closing(work.explore(job, range(len(intents)), _halve, work.threads)) as slices:
+        for place, (number, results) in slices:
+            done += number
+            work.report(Message("concepts.finding_covers"), done / max(1, len(intents)))
+            yield place, results
+
+
+def _halve(part: range) -> list[range]:
+    return [half for half in (part[: len(part) // 2], part[len(part) // 2 :]) if half]

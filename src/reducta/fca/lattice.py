@@ -158,7 +158,7 @@ class Lattice:
         columns = np.unique(self.context.positions(attributes))
         moves = np.full(self.context.shape[1], -1)
         moves[columns] = np.arange(len(columns))
-        intents = packed.renumber(self.concepts.intents, moves, len(columns))
+        intents = packed.Renumbering(moves, len(columns))(self.concepts.intents)
         firsts = Lookup(intents[self._by_support]).firsts
         greatest = np.sort(self._by_support[firsts == np.arange(len(firsts))])
         context = self.context.restrict(names.pick(self.context.attributes, columns))

@@ -44,9 +44,9 @@ def _probe(
     for i in range(len(wanted)):
         own, code = pointer(wanted, i * size), np.uint64(0)
         for w in range(size):
-            code = (code ^ own[w]) * _GOLDEN
-            code ^= code >> _HALF
-        slot = np.int64(code * _GOLDEN >> _HALF) & mask
+            mixed = (own[w] + np.uint64(w)) * _GOLDEN
+            code += (mixed ^ mixed >> _HALF) * (_GOLDEN + np.uint64(2 * w))
+        slot = np.int64(code >> _HALF) & mask
         while table[slot] >= 0:
             other, w = pointer(sets, table[slot] * size), 0
             while w < size and other[w] == own[w]:

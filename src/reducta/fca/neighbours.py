@@ -1,125 +1,116 @@
-"""The lower neighbours of concepts (Lindig, Fast Concept Analysis, 2000).
+"""The kernel that finds the lower neighbours of concepts.
 
-One pass over a concept's rows closes its intent with every other attribute at once, and the
-least of those closures are its neighbours. An extent is kept as its non-zero words, and is cut
-from that of the last concept above it, which in the order of the search is never far back.
+A concept's lower neighbours are the greatest of the parts that other attributes cut from its
+extent. An extent is kept as its non-zero words, and is itself cut from that of the last concept
+above it, which in the order of the search is never far back. When its objects get few and
+scattered, they are renumbered into a *frame* with columns of its own, which those below share.
 """
 
-from collections.abc import Callable, Iterator, Sized
-from contextlib import closing
-from typing import TypeVar
+from collections.abc import Sized
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta import bits, work
 from reducta.bits import Pointer, Words, lowest_bit, pointer, popcount
-from reducta.fca import packed
-from reducta.fca.incidence import transpose
 from reducta.jit import inline, kernel
-from reducta.messages import Message
 
-Result = TypeVar("Result")
+# Each level of the stack has two sets: its intent, and the other attributes that its objects have.
+# Its frame is where its objects start, in words, and how many words they take. Its extent is the
+# (place, word) pairs from `START` to `STOP`.
+SETS, FIELDS = 2, 4
+FIRST, SPAN, START, STOP = range(FIELDS)
 
-_NONE, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
-_LEVELS = 32
-_STEPS_A_SECOND = 5e8
-_WORDS_FOUND = 2**15  # stays in the processor's cache
-
-
-def lower_neighbours(
-    rows: Words,
-    width: int,
-    intents: Words,
-    digest: Callable[[NDArray[np.int32], Words], Result],
-) -> Iterator[tuple[work.Place, list[Result]]]:
-    """Call `digest` on this machine's threads with positions in `intents` and their neighbours."""
-    rows, _ = packed.distinct(rows)
-    columns, all_rows, everything = transpose(rows, width), bits.full(len(rows)), bits.full(width)
-    words, span = rows.shape[1], columns.shape[1]
-
-    def job(part: range, seconds: float) -> tuple[tuple[int, list[Result]], range | None]:
-        stack, ends = np.zeros((_LEVELS + 2, words), np.uint64), np.zeros(_LEVELS + 1, np.int64)
-        extents = np.empty((_LEVELS * span, 2), np.uint64)
-        extents[:span, 0], extents[:span, 1], ends[1] = np.arange(span), all_rows, span
-        closures = np.empty((width, words), np.uint64)
-        room = _WORDS_FOUND // words + 2 * width + 1
-        found, owners = np.empty((room, words), np.uint64), np.empty(room, np.int32)
-        at, steps, results = part.start, int(seconds * _STEPS_A_SECOND), []
-        while at < part.stop and steps >= 0:
-            at, number, steps = _find(
-                *(rows, columns, everything, intents, stack, ends, extents, closures),
-                *(found, owners, bits.loop_over(rows), at, part.stop, steps),
-            )
-            results.append(digest(owners[:number], found[:number]))
-        return (at - part.start, results), range(at, part.stop) or None
-
-    done = 0
-    with closing(work.explore(job, range(len(intents)), _halve, work.threads)) as slices:
-        for place, (number, results) in slices:
-            done += number
-            work.report(Message("concepts.finding_covers"), done / max(1, len(intents)))
-            yield place, results
-
-
-def _halve(part: range) -> list[range]:
-    return [half for half in (part[: len(part) // 2], part[len(part) // 2 :]) if half]
+_NONE, _ONE = np.uint64(0), np.uint64(1)
 
 
 @kernel
-def _find(
+def find_neighbours(
     rows: Words,
     columns: Words,
-    everything: Words,
     intents: Words,
     stack: Words,
-    ends: NDArray[np.int64],
+    levels: NDArray[np.int64],
     extents: Words,
-    closures: Words,
+    frame_objects: NDArray[np.int64],
+    frame_columns: Words,
+    parts: NDArray[np.int64],
     found: Words,
     owners: NDArray[np.int32],
     words: Sized,
+    row_cost: int,
     at: int,
     stop: int,
     steps: int,
 ) -> tuple[int, int, int]:
-    """Returns the next position in `intents`, the number of neighbours and the steps left.
+    """Go through `intents[at:stop]`, until out of steps or of room in `found`.
 
-    Level `i` has the intent `stack[i]` and the (place, word) pairs `extents[ends[i]:ends[i + 1]]`.
+    The first level of the stack has all objects, no attribute as its intent and all as the others.
+    Returns the next position, the number of neighbours and the steps left.
     """
-    size = len(words)
-    seen, unsettled = pointer(stack, _LEVELS * size), pointer(stack, (_LEVELS + 1) * size)
-    bounds, table = pointer(ends, 0), pointer(closures, 0)
+    size, width = len(words), len(columns)
+    everything = pointer(stack, size)
     level = number = 0
-    while at < stop and steps >= 0 and number + len(columns) < len(found):
+    while at < stop and steps >= 0 and number + width < len(found):
         intent = pointer(intents, at * size)
-        while level == _LEVELS - 1 or _exceeds(pointer(stack, level * size), intent, size):
-            level -= 1
-        above, own = pointer(stack, level * size), pointer(stack, (level + 1) * size)
-        source, length = pointer(extents, 2 * bounds[level]), bounds[level + 1] - bounds[level]
-        extent = pointer(extents, 2 * bounds[level + 1])
-        steps -= 100 * size + 2 * length
-        for w in range(size):
-            added = intent[w] & ~above[w]
-            own[w], seen[w], unsettled[w] = intent[w], _NONE, ~intent[w]
-            while added:
-                column = pointer(columns, (64 * w + lowest_bit(added)) * columns.shape[1])
-                added &= added - _ONE
-                source, length = extent, _cut(source, length, column, extent)
-        if _exceeds(intent, above, size):
-            level += 1
-            bounds[level + 1] = bounds[level] + length
-
-        steps -= _close_all(pointer(rows, 0), source, length, intent, seen, unsettled, table, size)
-        more = _keep_least(table, seen, pointer(found, number * size), size)
-        if not more and _exceeds(pointer(everything, 0), intent, size):
-            more = 1  # Only the bottom, which has no object, is left below.
-            for w in range(size):
-                found[number, w] = everything[w]
-        for _ in range(more):
-            owners[number] = at
-            number += 1
         at += 1
+        if not _exceeds(everything, intent, size):
+            continue
+        while level + 1 == len(levels) or _exceeds(
+            pointer(stack, level * SETS * size), intent, size
+        ):
+            level -= 1
+        above, source = pointer(stack, level * SETS * size), pointer(levels, level * FIELDS)
+        level += 1
+        sets, own = pointer(stack, level * SETS * size), pointer(levels, level * FIELDS)
+        others, extent = pointer(sets, size), pointer(extents, 2 * source[STOP])
+        first, span = source[FIRST], source[SPAN]
+        table = pointer(frame_columns, (first - columns.shape[1]) * width)
+        table = table if first else pointer(columns, 0)
+
+        length = source[STOP] - source[START]
+        steps -= 100 + 8 * size + 2 * length
+        for i in range(2 * length):
+            extent[i] = pointer(extents, 2 * source[START])[i]
+        live = 0
+        for w in range(size):
+            sets[w], others[w] = intent[w], above[size + w] & ~intent[w]
+            live += popcount(others[w])
+            added = intent[w] & ~above[w]
+            while added:
+                length = _cut(extent, length, pointer(table, (64 * w + lowest_bit(added)) * span))
+                added &= added - _ONE
+
+        height = 0
+        for i in range(length):
+            height += popcount(extent[2 * i + 1])
+        if height * row_cost < live * length and height <= 32 * span:
+            steps -= height * row_cost
+            objects = pointer(frame_objects, 64 * (first + span))
+            _list(extent, length, pointer(frame_objects, 64 * first), first > 0, objects)
+            first, span = first + span, (height + 63) >> 6
+            table = pointer(frame_columns, (first - columns.shape[1]) * width)
+            _index(pointer(rows, 0), objects, height, others, table, size)
+            length = span
+            for i in range(span):
+                extent[2 * i] = i
+                extent[2 * i + 1] = ~_NONE >> np.uint64(max(0, 64 * (i + 1) - height))
+        own[FIRST], own[SPAN], own[START] = first, span, source[STOP]
+        own[STOP] = own[START] + length
+
+        keys, marks = pointer(parts, 0), pointer(parts, width)
+        live, best = _measure(table, span, extent, length, others, keys, marks, size)
+        steps -= live * length
+        more = True
+        while more:
+            # With no attribute to cut by, only the bottom is left below.
+            neighbour, base = pointer(found, number * size), intent if live else everything
+            for w in range(size):
+                neighbour[w] = base[w]
+            owners[number] = at - 1
+            number += 1
+            steps -= 20 + 2 * (live + size)
+            live, best = _absorb(table, span, extent, length, keys, marks, live, best, neighbour)
+            more = live > 0
     return at, number, steps
 
 
@@ -133,73 +124,119 @@ def _exceeds(one: Pointer, other: Pointer, size: int) -> bool:
 
 
 @inline
-def _cut(source: Pointer, length: int, column: Pointer, target: Pointer) -> int:
-    """Intersect an extent with a column, which may be done in place. Returns the new length."""
+def _cut(extent: Pointer, length: int, column: Pointer) -> int:
+    """Intersect an extent with a column. Returns its new length."""
     kept = 0
     for i in range(length):
-        place = source[2 * i]
-        word = source[2 * i + 1] & column[place]
-        target[2 * kept], target[2 * kept + 1] = place, word
+        place = extent[2 * i]
+        word = extent[2 * i + 1] & column[place]
+        extent[2 * kept], extent[2 * kept + 1] = place, word
         kept += word != 0
     return kept
 
 
 @inline
-def _close_all(
-    rows: Pointer,
-    extent: Pointer,
-    length: int,
-    intent: Pointer,
-    seen: Pointer,
-    unsettled: Pointer,
-    closures: Pointer,
-    size: int,
-) -> int:
-    """Close the intent with each attribute that is seen in its extent. Returns the steps taken.
-
-    An attribute is settled, and needs no more rows, once its closure adds nothing else.
-    """
-    steps = 0
+def _list(extent: Pointer, length: int, known: Pointer, framed: bool, objects: Pointer) -> None:
+    """Write the row number of each object of an extent."""
+    count = 0
     for i in range(length):
-        objects = extent[2 * i + 1]
-        while objects:
-            row = pointer(rows, (64 * np.int64(extent[2 * i]) + lowest_bit(objects)) * size)
-            objects &= objects - _ONE
-            steps += 4 * size
-            for w in range(size):
-                left, known = row[w] & unsettled[w], seen[w]
-                if not left:
-                    continue
-                seen[w] = known | left
-                while left:
-                    place = lowest_bit(left)
-                    left &= left - _ONE
-                    closure = pointer(closures, (64 * w + place) * size)
-                    fresh = (known >> np.uint64(place) & _ONE) - _ONE
-                    added = 0
-                    for k in range(size):
-                        closure[k] = (closure[k] | fresh) & row[k]
-                        added += popcount(closure[k] ^ intent[k])
-                    unsettled[w] &= ~(np.uint64(added == 1) << np.uint64(place))
-                    steps += 2 + size
-    return steps
+        left = extent[2 * i + 1]
+        while left:
+            member = 64 * np.int64(extent[2 * i]) + lowest_bit(left)
+            left &= left - _ONE
+            objects[count] = known[member] if framed else member
+            count += 1
 
 
 @inline
-def _keep_least(closures: Pointer, seen: Pointer, found: Pointer, size: int) -> int:
-    """Copy out each least closure once, by Lindig's test. Returns how many there are."""
-    number = 0
+def _index(
+    rows: Pointer, objects: Pointer, height: int, others: Pointer, table: Pointer, size: int
+) -> None:
+    """Narrow `others` to what these objects have, and write those columns."""
+    span = (height + 63) >> 6
     for w in range(size):
-        left = seen[w]
+        wanted, seen = others[w], _NONE
+        for i in range(height if wanted else 0):
+            seen |= rows[objects[i] * size + w] & wanted
+        others[w] = left = seen
         while left:
-            bit = _ONE << np.uint64(lowest_bit(left))
-            closure = pointer(closures, (64 * w + lowest_bit(left)) * size)
-            left ^= bit
-            seen[w] ^= bit
-            others = _NONE
-            for k in range(size):
-                others |= closure[k] & seen[k]
-                found[number * size + k] = closure[k]
-            seen[w] |= _NONE if others else bit
-            number += others == 0
-    return number
+            for block in range(span):
+                table[(64 * w + lowest_bit(left)) * span + block] = _NONE
+            left &= left - _ONE
+        for i in range(height if seen else 0):
+            left = rows[objects[i] * size + w] & seen
+            while left:
+                table[(64 * w + lowest_bit(left)) * span + (i >> 6)] |= _ONE << np.uint64(i & 63)
+                left &= left - _ONE
+
+
+@inline
+def _measure(
+    table: Pointer,
+    span: int,
+    extent: Pointer,
+    length: int,
+    others: Pointer,
+    keys: Pointer,
+    marks: Pointer,
+    size: int,
+) -> tuple[int, int]:
+    """List the parts that attributes cut from an extent. Returns how many, and the greatest key.
+
+    A part's key is its size and then its attribute. Its mark is its words folded into one, so the
+    mark of a subset is a subset of the mark.
+    """
+    live = best = 0
+    for w in range(size):
+        left, absent = others[w], _NONE
+        while left:
+            attribute = 64 * w + lowest_bit(left)
+            count, mark = 0, _NONE
+            for i in range(length):
+                word = extent[2 * i + 1] & table[attribute * span + np.int64(extent[2 * i])]
+                count += popcount(word)
+                mark |= word
+            absent |= np.uint64(count == 0) << np.uint64(attribute & 63)
+            left &= left - _ONE
+            keys[live], marks[attribute] = count << 32 | attribute, mark
+            best = max(best, keys[live])
+            live += count > 0
+        others[w] &= ~absent
+    return live, best
+
+
+@inline
+def _absorb(
+    table: Pointer,
+    span: int,
+    extent: Pointer,
+    length: int,
+    keys: Pointer,
+    marks: Pointer,
+    live: int,
+    best: int,
+    neighbour: Pointer,
+) -> tuple[int, int]:
+    """Drop the parts that lie within the best, and add the attributes of its equals to `neighbour`.
+
+    Returns how many parts are left, and the greatest key among them.
+    """
+    chosen = best & 0xFFFFFFFF
+    outside, column = ~marks[chosen], pointer(table, chosen * span)
+    neighbour[chosen >> 6] |= np.uint64(live > 0) << np.uint64(chosen & 63)
+    kept = runner_up = 0
+    for k in range(live):
+        key = keys[k]
+        attribute = key & 0xFFFFFFFF
+        stays = marks[attribute] & outside != 0
+        i = 0
+        while length > 1 and not stays and i < length:
+            place = np.int64(extent[2 * i])
+            stays = extent[2 * i + 1] & table[attribute * span + place] & ~column[place] != 0
+            i += 1
+        if np.uint64(key ^ best | stays << 32) - _ONE < 0xFFFFFFFF:
+            neighbour[attribute >> 6] |= _ONE << np.uint64(attribute & 63)
+        keys[kept] = key
+        kept += stays
+        runner_up = max(runner_up, key * stays)
+    return kept, runner_up

@@ -1,5 +1,7 @@
 """Passes over many packed sets that cost what the sets hold, not what they might hold."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,43 +13,68 @@ _ONE = np.uint64(1)
 _WORDS_A_SLICE = 2**18
 
 
+class Renumbering:
+    """Replaces each member `i` by `moves[i]`, which is below `size`, or drops it if that is -1.
+
+    >>> Renumbering(np.array([2, -1, 0]), 3)(np.array([[0b011]], np.uint64)).tolist()
+    [[4]]
+    """
+
+    def __init__(self, moves: NDArray[np.int64], size: int) -> None:
+        self._moves = np.full(64 * bits.word_count(len(moves)), -1)
+        self._moves[: len(moves)] = moves
+        self._words = bits.word_count(size)
+
+    def __call__(self, sets: Words) -> Words:
+        moved = np.empty((len(sets), self._words), np.uint64)
+        work.in_slices(lambda part: self.into(sets[part], moved[part]), len(sets), _step(sets))
+        return moved
+
+    def into(self, sets: Words, moved: Words) -> None:
+        """Do one slice. Many short sets go faster byte by byte than member by member."""
+        moved.fill(0)
+        if sets.shape[1] * self._words <= 4 and len(sets) > 4096:
+            _translate(sets, self._table, moved)
+        else:
+            _renumber(sets, self._moves, moved)
+
+    @cached_property
+    def _table(self) -> Words:
+        """What becomes of each value of each byte."""
+        length = len(self._moves) // 8
+        octets = np.eye(length, dtype=np.uint8)[:, None] * np.arange(256, dtype=np.uint8)[:, None]
+        table = np.zeros((256 * length, self._words), np.uint64)
+        _renumber(octets.reshape(-1, length).view(np.uint64), self._moves, table)
+        return table
+
+
+def fold(operation: np.ufunc, sets: Words) -> Words:
+    """The union or intersection of all the sets. NumPy is slow to reduce across short rows."""
+    if sets.shape[1] > 8:
+        return np.asarray(operation.reduce(sets))
+    return np.array([operation.reduce(words) for words in sets.T], np.uint64)
+
+
 def tally(sets: Words) -> NDArray[np.int64]:
     """How many of the sets hold each member."""
-
-    def count(part: slice) -> NDArray[np.int64]:
-        counts = np.zeros(64 * sets.shape[1], np.int64)
-        _tally(sets[part], counts)
-        return counts
-
-    return sum(work.share_out(count, len(sets), _step(sets)), count(slice(0)))
-
-
-def renumber(sets: Words, moves: NDArray[np.int64], size: int) -> Words:
-    """The sets with each member `i` replaced by `moves[i]`, or dropped if that is -1."""
-    moved = np.zeros((len(sets), bits.word_count(size)), np.uint64)
-    for _ in work.share_out(
-        lambda part: _renumber(sets[part], moves, moved[part]), len(sets), _step(sets)
-    ):
-        pass
-    return moved
-
-
-def renumber_part(sets: Words, moves: NDArray[np.int64], size: int) -> Words:
-    moved = np.zeros((len(sets), bits.word_count(size)), np.uint64)
-    _renumber(sets, moves, moved)
-    return moved
+    step = _step(sets)
+    counts = np.zeros((1 + len(sets) // step, 64 * sets.shape[1]), np.int64)
+    work.in_slices(lambda part: _tally(sets[part], counts[part.start // step]), len(sets), step)
+    return np.asarray(counts.sum(axis=0))
 
 
 def derive(sets: Words, duals: Words) -> Words:
     """For each set, the intersection of its members' `duals`. An empty set gets every bit."""
     derived = np.empty((len(sets), duals.shape[1]), np.uint64)
-    _derive(sets, duals, derived)
+    step = 1 + _step(sets) // duals.shape[1]
+    work.in_slices(lambda part: derive_into(sets[part], duals, derived[part]), len(sets), step)
     return derived
 
 
 def distinct(sets: Words) -> tuple[Words, NDArray[np.int64]]:
     """The sets sorted by their last word, with equal neighbours merged and counted."""
-    ordered = np.sort(sets, axis=0) if sets.shape[1] == 1 else sets[np.argsort(sets[:, -1])]
+    last = sets[:, -1]
+    ordered = np.sort(last)[:, None] if sets.shape[1] == 1 else sets.take(np.argsort(last), axis=0)
     fresh = np.ones(len(sets) + 1, np.bool_)
     fresh[1:-1] = (ordered[1:] != ordered[:-1]).any(axis=1)
     starts = np.flatnonzero(fresh)
@@ -82,7 +109,21 @@ def _renumber(sets: Words, moves: NDArray[np.int64], moved: Words) -> None:
 
 
 @kernel
-def _derive(sets: Words, duals: Words, derived: Words) -> None:
+def _translate(sets: Words, table: Words, moved: Words) -> None:
+    size = moved.shape[1]
+    for k in range(size):
+        for w in range(sets.shape[1]):
+            entries = pointer(table, 2048 * w * size + k)
+            for i in range(len(sets)):
+                word, result = sets[i, w], moved[i, k]
+                for octet in range(8):
+                    result |= entries[(256 * octet + (np.int64(word) >> 8 * octet & 255)) * size]
+                moved[i, k] = result
+
+
+@kernel
+def derive_into(sets: Words, duals: Words, derived: Words) -> None:
+    """`derive`, in one slice."""
     size = duals.shape[1]
     for i in range(len(sets)):
         target = pointer(derived, i * size)

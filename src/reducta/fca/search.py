@@ -1,46 +1,74 @@
 """A context arranged for the search, and the search's closed sets turned back into concepts."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta import bits
+from reducta import bits, work
 from reducta.bits import Words
-from reducta.fca import packed, subtrees
-from reducta.fca.subtrees import Found, Subtree
+from reducta.fca import packed
+from reducta.fca.subtrees import Found, Subtree, whole_tree
 
 if TYPE_CHECKING:
     from reducta.fca.context import Context
 
-Decoder = Callable[[Words, NDArray[np.int64]], tuple[Words, NDArray[np.int64]]]
+_SAMPLE = 256  # rows for each attribute, which is plenty to put the attributes in order
+_WORDS_A_PART = 2**21  # once decoded
+_WORTH_THREADS = 2**17  # words
 
 
-class Search(NamedTuple):
-    """The concepts in order: the top, those of the subtrees, and any bottom that they miss."""
+class Search:
+    """The concepts in order: the `top`, those of the `tree`, and any `bottom` that it misses.
 
-    top: Found
-    tree: list[Subtree]
-    bottom: Found
-    job: "Job"
+    The tree's closed sets are renumbered intents or, with `dual`, extents. A dual search has no
+    way to stop at a support over 1.
+    """
 
+    def __init__(self, context: "Context", min_support: int, *, dual: bool) -> None:
+        height, width = context.shape
+        everything = bits.full(width)
+        common = everything & packed.fold(np.bitwise_and, context.rows)
+        nearly = context.rows[context.rows[:, 0] == everything[0]]
+        complete = int(np.count_nonzero(bits.sizes(nearly) == width))
+        missed = complete < height and (dual or not complete)
+        self.top = _one(common, height, height >= min_support)
+        self.bottom = _one(everything, complete, missed and complete >= min_support)
+        self.min_support = max(1, min_support)
+        if dual:
+            self.tree, places = _arrange(context.columns[~bits.unpack(common, width)], height, 1)
+            self._rows = context.rows[places]
+        else:
+            self.tree, places = _arrange(context.rows, width, self.min_support)
+            self._restore = packed.Renumbering(places, width)
+        self._dual, self._words = dual, len(everything)
+        self.room = 1 + _WORDS_A_PART // (self._words + 1)
 
-@dataclass(frozen=True)
-class Job:
-    """A slice of the search. Without a decoder it only counts."""
+    def decode(self, parts: list[Found], *, ends: bool = False) -> Found:
+        """The intents and supports of the tree's sets, between the top and bottom with `ends`."""
+        first, last = (self.top.number, self.bottom.number) if ends else (0, 0)
+        starts = np.cumsum([first, *(part.number for part in parts)]).tolist()
+        total = starts[-1] + last
+        intents, supports = np.empty((total, self._words), np.uint64), np.empty(total, np.int64)
+        if ends:
+            _, intents[:first], supports[:first] = self.top
+            _, intents[total - last :], supports[total - last :] = self.bottom
 
-    min_support: int
-    decode: Decoder | None
+        def fill(some: slice) -> None:
+            for i in range(some.start, some.stop):
+                place = slice(starts[i], starts[i + 1])
+                self._decode(parts[i], intents[place], supports[place])
 
-    def __call__(self, tree: list[Subtree], seconds: float) -> tuple[Found, list[Subtree] | None]:
-        keep = self.decode is not None
-        found, left = subtrees.search(tree, seconds, min_support=self.min_support, keep=keep)
-        if self.decode:
-            found = Found(found.number, *self.decode(found.sets, found.supports))
-        return found, left
+        work.in_slices(fill, len(parts), 1 if intents.size > _WORTH_THREADS else len(parts) + 1)
+        return Found(total, intents, supports)
+
+    def _decode(self, part: Found, intents: Words, supports: NDArray[np.int64]) -> None:
+        if self._dual:
+            packed.derive_into(part.sets, self._rows, intents)
+            supports[:] = bits.sizes(part.sets)
+        else:
+            self._restore.into(part.sets, intents)
+            supports[:] = part.supports
 
 
 def is_wide(context: "Context") -> bool:
@@ -49,50 +77,27 @@ def is_wide(context: "Context") -> bool:
     return height > 0 and bits.word_count(height) < bits.word_count(width)
 
 
-def arrange(context: "Context", min_support: int, *, dual: bool) -> Search:
-    """Prepare to search for intents, or with `dual` for extents, which ignores a support over 1."""
-    height, width = context.shape
-    everything = bits.full(width)
-    common = everything & np.bitwise_and.reduce(context.rows, axis=0)
-    complete = int(np.count_nonzero(bits.sizes(context.rows) == width))
-    if dual:
-        tree, places = _tree(context.columns[~bits.unpack(common, width)], height, 1)
-        job = Job(1, partial(_from_extents, context.rows[np.maximum(places, 0)]))
-    else:
-        tree, places = _tree(context.rows, width, min_support)
-        job = Job(max(1, min_support), partial(_from_intents, places, width))
-    missed = complete < height and (dual or not complete)
-    top = _one(common, height, height >= min_support)
-    return Search(top, tree, _one(everything, complete, missed and complete >= min_support), job)
-
-
 def _one(intent: Words, support: int, wanted: bool) -> Found:
     return Found(int(wanted), intent[None][:wanted], np.array([support], np.int64)[:wanted])
 
 
-def _tree(rows: Words, width: int, min_support: int) -> tuple[list[Subtree], NDArray[np.int64]]:
+def _arrange(rows: Words, width: int, min_support: int) -> tuple[list[Subtree], NDArray[np.int64]]:
     """The search over rows with their members renumbered, and the member in each place or -1.
 
     Rare members come first, as a closure seldom adds them, so few tries fail. The commonest fill
     the last word, by which the rows are sorted, so rows that can merge are neighbours.
     """
-    counts = packed.tally(rows)[:width]
+    if min_support > 1:
+        counts = packed.tally(rows)[:width]
+        useful = counts >= min_support
+    else:
+        sample = rows[:: 1 + len(rows) // (1 + _SAMPLE * width)]
+        counts = packed.tally(np.ascontiguousarray(sample))[:width]
+        useful = bits.unpack(packed.fold(np.bitwise_or, rows), width)
     order = np.argsort(counts, kind="stable")
-    order = order[counts[order] >= max(1, min_support)]
+    order = order[useful[order]]
     places = np.full(64 * bits.word_count(len(order)), -1)
     places[len(places) - len(order) :] = order
     moves = np.full(width, -1)
     moves[order] = np.flatnonzero(places >= 0)
-    return subtrees.whole_tree(*packed.distinct(packed.renumber(rows, moves, len(places)))), places
-
-
-def _from_intents(
-    places: NDArray[np.int64], width: int, intents: Words, supports: NDArray[np.int64]
-) -> tuple[Words, NDArray[np.int64]]:
-    return packed.renumber_part(intents, places, width), supports.copy()
-
-
-def _from_extents(
-    rows: Words, extents: Words, _sizes: NDArray[np.int64]
-) -> tuple[Words, NDArray[np.int64]]:
-    return packed.derive(extents, rows), bits.sizes(extents)
+    return whole_tree(*packed.distinct(packed.Renumbering(moves, len(places))(rows))), places

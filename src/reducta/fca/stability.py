@@ -13,8 +13,7 @@ from reducta import bits, work
 from reducta.bits import Words
 from reducta.fca import packed
 from reducta.fca.concepts import Concepts
-from reducta.fca.covers import Covers, is_below
-from reducta.fca.neighbours import lower_neighbours
+from reducta.fca.covers import Covers, is_below, lower_neighbours
 from reducta.messages import Message
 
 EXACT_LIMIT = 5000  # concepts, as the exact value takes quadratic time

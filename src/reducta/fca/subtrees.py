@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from reducta import bits
 from reducta.bits import Words
+from reducta.fca import packed
 from reducta.fca.close_by_one import SETS, descend
 
 _STEPS_A_SECOND = 6e8
 _STEPS_A_SET = 24  # about the fewest
-_WORDS_FOUND = 2**20  # the most in one slice
 _LEVELS = 48
 
 
@@ -36,26 +36,32 @@ class Found(NamedTuple):
 
 def whole_tree(rows: Words, weights: NDArray[np.int64]) -> list[Subtree]:
     """All intersections of some of the rows, but for that of all."""
-    common = np.bitwise_and.reduce(rows, axis=0)
-    allowed = np.bitwise_or.reduce(rows, axis=0) & ~common
+    common = packed.fold(np.bitwise_and, rows)
+    allowed = packed.fold(np.bitwise_or, rows) & ~common
     return [Subtree(rows, weights, np.array([common, allowed, allowed]))]
 
 
 def search(
-    subtrees: list[Subtree], seconds: float, *, min_support: int, keep: bool
+    subtrees: list[Subtree], seconds: float, *, min_support: int, room: int
 ) -> tuple[Found, list[Subtree] | None]:
-    """Go through the subtrees in order for about so long, and hand back what is left of them."""
+    """Go through the subtrees in order for about so long, and hand back what is left of them.
+
+    It stops at `room` sets. With no room at all, it only counts them.
+    """
     words = subtrees[0].rows.shape[1]
     steps = int(seconds * _STEPS_A_SECOND)
-    room = 1 + min(steps // _STEPS_A_SET, _WORDS_FOUND // words) if keep else 0
+    room = min(room, 1 + steps // _STEPS_A_SET)
     sets, supports = np.empty((room, words), np.uint64), np.empty(room, np.int64)
     number, left = 0, subtrees
-    while left and steps >= 0 and not (keep and number == room):
+    while left and steps >= 0 and not 0 < room == number:
         more, unfinished, steps = _visit(
             left[0], sets[number:], supports[number:], min_support, steps
         )
         number, left = number + more, unfinished + left[1:]
-    return Found(number, sets[:number], supports[:number]), left or None
+    if room:
+        sets.resize((number, words), refcheck=False)
+        supports.resize(number, refcheck=False)
+    return Found(number, sets, supports), left or None
 
 
 def split(subtrees: list[Subtree]) -> list[list[Subtree]]:
@@ -80,14 +86,15 @@ def _visit(
     frames = np.empty((_LEVELS, 3), np.int64)
     stack[0], frames[0] = subtree.sets, (0, height, -1)
     # Only the part that frames reach is ever touched. When it runs out, the kernel stops early.
-    room = 4 * height + 64 * _LEVELS
+    room = 2 * height + 64 * _LEVELS
     rows, columns = np.empty((2, room, words), np.uint64)
     weights, scratch = np.empty((2, room), np.int64)
+    given_columns = np.empty(height + 64, np.uint64)
     # Indexing the rows would take most of a slice that was much shorter than they are.
-    extra = max(0, 16 * subtree.rows.size - steps)
+    extra = max(0, 32 * height - steps)
     number, levels, steps = descend(
-        *(subtree.rows, subtree.weights, stack, frames, rows, weights, columns, scratch),
-        *(sets, supports, bits.loop_over(rows), min_support, steps + extra),
+        *(subtree.rows, subtree.weights, given_columns, stack, frames, rows, weights, columns),
+        *(scratch, sets, supports, bits.loop_over(rows), min_support, steps + extra),
     )
     unfinished = []
     for level in np.flatnonzero(stack[:levels, 2].any(axis=1))[::-1]:
