@@ -58,7 +58,7 @@ def environment(lang: Language, *folders: Path, option: Callable[[str], str] = s
 _report_environment = cache(environment)
 
 
-def report(document: Document, lang: Language = "en") -> str:
+def report(document: Document, lang: Language = "en", option: Callable[[str], str] = str) -> str:
     """One file that works offline. Its policy lets nothing load or run but its own two parts."""
     style = (STATIC / "report.css").read_text(encoding="utf-8")
     script = "\n".join(
@@ -68,7 +68,7 @@ def report(document: Document, lang: Language = "en") -> str:
         f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)};"
         " img-src data:; base-uri 'none'"
     )
-    template = _report_environment(lang).get_template("report.html")
+    template = _report_environment(lang, option=option).get_template("report.html")
     return template.render(document=document, style=style, script=script, policy=policy)
 
 

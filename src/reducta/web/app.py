@@ -1,0 +1,185 @@
+"""The page's addresses. A request names its desk and language in headers, never in its URL."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Annotated, TypeVar
+from urllib.parse import unquote
+
+from fastapi import APIRouter, FastAPI, Header, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.middleware.trustedhost import TrustedHostMiddleware
+from fastapi.responses import HTMLResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+
+from reducta.errors import ReductaError
+from reducta.files.source import Upload
+from reducta.messages import Language
+from reducta.views.html.rendering import STATIC
+from reducta.web import screens
+from reducta.web.desks import Desk, Desks, Limits, NothingHere, StoppedError
+from reducta.web.examples import Example, example
+from reducta.web.guard import HOSTS, Guard
+from reducta.web.screens import SCREENS, Download, Screen
+from reducta.web.settings import Settings
+from reducta.web.steps import Step
+
+Result = TypeVar("Result")
+# Not a cookie, which the browser would also send to every other port of this computer.
+Key = Annotated[str, Header(alias="X-Desk", min_length=32, max_length=64)]
+Lang = Annotated[Language, Header(alias="X-Language")]
+
+routes = APIRouter()
+
+
+def create_app(lang: Language | None = None, limits: Limits | None = None) -> FastAPI:
+    """The page. Without `lang`, each browser's own preference chooses."""
+    limits = limits or Limits()
+    app = FastAPI(
+        openapi_url=None,  # and with it the docs pages, which load from the network
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        max_body_size=limits.upload_bytes,
+        lifespan=_tidying,
+    )
+    app.state.lang, app.state.desks = lang, Desks(limits)
+    app.include_router(routes)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.mount("/shared", StaticFiles(directory=STATIC))
+    app.add_exception_handler(ReductaError, _refused)
+    app.add_exception_handler(StoppedError, lambda *_: Response(status_code=204))
+    app.add_middleware(TrustedHostMiddleware, allowed_hosts=HOSTS)
+    app.add_middleware(Guard)
+    return app
+
+
+@asynccontextmanager
+async def _tidying(app: FastAPI) -> AsyncIterator[None]:
+    async def keep_tidy() -> None:
+        while True:
+            await asyncio.sleep(min(60, app.state.desks.limits.idle_seconds))
+            app.state.desks.tidy()
+
+    task = asyncio.create_task(keep_tidy())
+    yield
+    task.cancel()
+    app.state.desks.erase_all()
+
+
+def _refused(request: Request, error: Exception) -> Response:
+    assert isinstance(error, ReductaError)
+    lang: Language = "zh" if request.headers.get("X-Language") == "zh" else "en"
+    text = error.message.text(lang, screens.field_names(lang))
+    return PlainTextResponse(text, 410 if isinstance(error, NothingHere) else 400)
+
+
+def _desks(request: Request) -> Desks:
+    desks: Desks = request.app.state.desks
+    return desks
+
+
+async def _at(desk: Desk, job: Callable[[], Result]) -> Result:
+    def run() -> Result:
+        with desk.working():
+            return job()
+
+    return await run_in_threadpool(run)
+
+
+async def _take(request: Request, key: str, step: Step, upload: Upload, lang: Language) -> Response:
+    desk = _desks(request).open(key)
+
+    def job() -> str:
+        desk.take(step, upload)
+        return screens.screen(desk, SCREENS[step], lang)
+
+    page = await _at(desk, job)
+    _desks(request).tidy()
+    return HTMLResponse(page)
+
+
+def _preferred(accepted: str) -> Language:
+    """The first of our languages that the browser lists, as browsers list them by preference."""
+    tags = (tag.strip()[:2].lower() for tag in accepted.split(","))
+    return "zh" if next((tag for tag in tags if tag in ("en", "zh")), "en") == "zh" else "en"
+
+
+@routes.get("/")
+async def frame(request: Request, lang: Language | None = None) -> Response:
+    lang = lang or request.app.state.lang or _preferred(request.headers.get("accept-language", ""))
+    template = screens.templates(lang).get_template("page.html")
+    return HTMLResponse(template.render(limits=_desks(request).limits))
+
+
+@routes.get("/screen/{name}")
+async def show(request: Request, name: Screen, key: Key, lang: Lang = "en") -> Response:
+    desk = _desks(request).find(key)
+    return HTMLResponse(await _at(desk, lambda: screens.screen(desk, name, lang)))
+
+
+@routes.post("/file/{step}")
+async def take_file(
+    request: Request,
+    step: Step,
+    key: Key,
+    name: Annotated[str, Header(alias="X-File-Name")],
+    lang: Lang = "en",
+) -> Response:
+    """The body is the file itself, as a multipart parser would spool it to disk."""
+    upload = Upload(unquote(name), await request.body())
+    if step == "learn" and upload.name.lower().endswith(".json"):
+        step = "load"
+    return await _take(request, key, step, upload, lang)
+
+
+@routes.post("/example/{step}")
+async def take_example(request: Request, step: Example, key: Key, lang: Lang = "en") -> Response:
+    return await _take(request, key, step, example(step, lang), lang)
+
+
+@routes.get("/settings/{step}")
+async def show_settings(request: Request, step: Step, key: Key, lang: Lang = "en") -> Response:
+    desk = _desks(request).find(key)
+    return HTMLResponse(await _at(desk, lambda: screens.settings_form(desk, step, lang)))
+
+
+@routes.post("/settings/{step}")
+async def adjust(request: Request, step: Step, key: Key, lang: Lang = "en") -> Response:
+    settings = Settings.parse(await request.body())
+    desk = _desks(request).find(key)
+
+    def job() -> str:
+        desk.adjust(step, settings)
+        return screens.screen(desk, SCREENS[step], lang)
+
+    return HTMLResponse(await _at(desk, job))
+
+
+@routes.get("/download/{step}/{kind}")
+async def download(
+    request: Request,
+    step: Step,
+    kind: Download,
+    key: Key,
+    anonymous: bool = False,
+    lang: Lang = "en",
+) -> Response:
+    desk = _desks(request).find(key)
+    data = await _at(desk, lambda: screens.download(desk, step, kind, anonymous, lang))
+    return Response(data, media_type="application/octet-stream")
+
+
+@routes.get("/progress")
+async def progress(request: Request, key: Key, lang: Lang = "en") -> dict[str, str | float | None]:
+    doing, share = _desks(request).find(key).progress or (None, None)
+    return {"doing": doing.text(lang) if doing else None, "share": share}
+
+
+@routes.post("/stop", status_code=204)
+async def stop(request: Request, key: Key) -> None:
+    _desks(request).find(key).stopping = True
+
+
+@routes.post("/erase", status_code=204)
+async def erase(request: Request, key: Key) -> None:
+    _desks(request).erase(key)

@@ -1,0 +1,138 @@
+"""Each browser tab's work, kept in memory for a bounded time and size."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from threading import Lock
+from time import time
+
+from reducta import work
+from reducta.errors import ReductaError
+from reducta.files.source import Upload
+from reducta.messages import Message
+from reducta.school.model import Model
+from reducta.web.settings import Settings
+from reducta.web.steps import Attempt, Step
+
+
+@dataclass(frozen=True)
+class Limits:
+    upload_bytes: int = 50 * 2**20
+    kept_bytes: int = 400 * 2**20  # of all uploads together
+    desks: int = 64
+    idle_seconds: float = 2 * 3600
+
+
+class NothingHere(ReductaError):
+    """The page asks for work that was erased."""
+
+    def __init__(self) -> None:
+        super().__init__(Message("page.erased"))
+
+
+@dataclass
+class Desk:
+    """The latest attempt at each step. It changes only when a step has run to its end."""
+
+    attempts: dict[Step, Attempt] = field(default_factory=dict)
+    teacher: Attempt | None = None  # the attempt that made the model in use
+    progress: tuple[Message, float | None] | None = None
+    stopping: bool = False
+    used: float = field(default_factory=time)  # by the wall clock, which runs while asleep too
+    lock: Lock = field(default_factory=Lock)
+
+    @property
+    def model(self) -> Model | None:
+        return self.teacher.model if self.teacher else None
+
+    @property
+    def size(self) -> int:
+        return sum(len(attempt.upload.data) for attempt in list(self.attempts.values()))
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """One piece of work at a time, which reports its progress and can be stopped."""
+
+        def observe(doing: Message, share: float | None) -> None:
+            if self.stopping:
+                raise StoppedError
+            self.progress = doing, share
+
+        with self.lock, work.observing(observe):
+            self.stopping = False
+            try:
+                yield
+            finally:
+                self.progress = None
+
+    def attempt(self, step: Step) -> Attempt:
+        if step not in self.attempts:
+            raise NothingHere
+        return self.attempts[step]
+
+    def take(self, step: Step, upload: Upload) -> None:
+        """Start a step on a new file."""
+        needs_model = step in ("predict", "update")
+        if needs_model and self.model is None:
+            raise NothingHere
+        self._keep(Attempt(step, upload, basis=self.model if needs_model else None).run())
+
+    def adjust(self, step: Step, settings: Settings) -> None:
+        """Read the same file again in another way."""
+        last = self.attempt(step)
+        self._keep(replace(last, settings=settings.after(last.settings, last.outcome)).run())
+
+    def refresh_ranking(self) -> None:
+        """A ranking follows the model in use."""
+        last = self.attempts.get("predict")
+        if last and self.model and last.basis is not self.model:
+            self._keep(replace(last, basis=self.model).run())
+
+    def _keep(self, attempt: Attempt) -> None:
+        if attempt.step in ("learn", "load"):
+            replaced = ("learn", "load", "update")
+            self.attempts = {k: v for k, v in self.attempts.items() if k not in replaced}
+            self.teacher = None
+        self.attempts[attempt.step] = attempt
+        if attempt.model:
+            self.teacher = attempt
+
+
+class StoppedError(Exception):
+    """The user pressed Stop."""
+
+
+class Desks:
+    """Desks by the secret key that each tab makes up. Only the event loop calls this."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._desks: dict[str, Desk] = {}
+
+    def find(self, key: str) -> Desk:
+        """The key's desk, or else an empty one that is not kept."""
+        self.tidy()
+        desk = self._desks.get(key) or Desk()
+        desk.used = time()
+        return desk
+
+    def open(self, key: str) -> Desk:
+        return self._desks.setdefault(key, self.find(key))
+
+    def erase(self, key: str) -> None:
+        if desk := self._desks.pop(key, None):
+            desk.stopping = True
+
+    def erase_all(self) -> None:
+        for key in list(self._desks):
+            self.erase(key)
+
+    def tidy(self) -> None:
+        """Erase what has lain idle, and what is past the limits, least recently used first."""
+        limits, size = self.limits, 0
+        newest_first = sorted(self._desks.items(), key=lambda item: -item[1].used)
+        for count, (key, desk) in enumerate(newest_first, 1):
+            size += desk.size
+            idle = time() - desk.used > limits.idle_seconds
+            if idle or count > limits.desks or size > limits.kept_bytes:
+                self.erase(key)

@@ -1,0 +1,172 @@
+// Send what the user does to the server, and show the screen that comes back.
+
+const PATIENCE = 400; // milliseconds before progress shows, and between its updates
+const LONG_WAIT = 4000;
+const SCREENS = ["home", "findings", "students", "model", "groups"];
+
+const main = document.querySelector("main");
+const busy = document.querySelector(".busy");
+const words = document.body.dataset;
+
+// This tab's secret. Unlike a cookie, session storage is shared with no other port.
+sessionStorage.desk ??= crypto.randomUUID();
+
+class Refusal extends Error {
+  constructor(message, erased = false) {
+    super(message);
+    this.erased = erased;
+  }
+}
+
+async function ask(path, { headers, ...options } = {}) {
+  headers = { "X-Desk": sessionStorage.desk, "X-Language": words.lang, ...headers };
+  const response = await fetch(path, { headers, ...options }).catch(() => {
+    throw new Refusal(words.offline);
+  });
+  if (response.ok) return response;
+  if (response.status === 413) throw new Refusal(words.tooLarge);
+  if (![400, 410].includes(response.status)) throw new Refusal(words.failed);
+  throw new Refusal(await response.text(), response.status === 410);
+}
+
+// Ask, and show the progress if the answer takes a while. Stopped work gives null.
+async function wait(path, options) {
+  const [status, bar] = [busy.querySelector("#doing"), busy.querySelector("progress")];
+  const start = Date.now();
+  const timer = setInterval(async () => {
+    busy.querySelector("[data-slow]").hidden = Date.now() - start < LONG_WAIT;
+    if (!busy.open) {
+      status.textContent = status.dataset.words;
+      busy.showModal();
+    }
+    const { doing, share } = await ask("/progress").then((r) => r.json(), () => ({}));
+    status.textContent = doing ?? status.dataset.words;
+    if (share == null) bar.removeAttribute("value");
+    else bar.value = share;
+  }, PATIENCE);
+  try {
+    const response = await ask(path, options);
+    return response.status === 204 ? null : response;
+  } finally {
+    clearInterval(timer);
+    busy.close();
+  }
+}
+
+async function show(path, options) {
+  const response = await wait(path, options);
+  if (!response) return;
+  const anonymous = main.querySelector("[data-anonymous]:checked");
+  const before = main.firstElementChild?.dataset.screen;
+  main.innerHTML = await response.text();
+  const screen = main.firstElementChild.dataset.screen;
+  if (screen !== requested()) history.pushState(null, "", `#${screen}`);
+  // A choice made for privacy must not lapse unseen.
+  if (anonymous) main.querySelector("[data-anonymous]")?.setAttribute("checked", "");
+  scrollTo(0, 0);
+  const problem = main.querySelector("#problem");
+  if (problem) problem.focus();
+  else if (before) (main.querySelector("h1") ?? main.querySelector("[aria-current]")).focus({ preventScroll: screen !== "model" });
+}
+
+function requested() {
+  const name = location.hash.slice(1);
+  return SCREENS.includes(name) ? name : "home";
+}
+
+// Do one thing at a time, and put any refusal beside the control that led to it.
+let queue = Promise.resolve();
+function act(control, job) {
+  queue = queue.then(async () => {
+    main.querySelector(".refusal")?.remove();
+    main.setAttribute("aria-busy", true);
+    try {
+      await job();
+    } catch (error) {
+      if (!(error instanceof Refusal)) reportError(error);
+      if (error.erased) await show("/screen/home").catch(reportError);
+      const note = Object.assign(document.createElement("p"), { className: "caution refusal", role: "alert" });
+      note.textContent = error instanceof Refusal ? error.message : words.failed;
+      const place = control?.isConnected && control.closest("[data-errors]");
+      if (place) place.append(note);
+      else main.prepend(note);
+    } finally {
+      main.removeAttribute("aria-busy");
+    }
+  });
+}
+
+function upload(control, step, file) {
+  act(control, async () => {
+    if (file.size > Number(words.limit)) throw new Refusal(words.tooLarge);
+    const body = await file.arrayBuffer().catch(() => {
+      throw new Refusal(words.unreadable);
+    });
+    const headers = { "X-File-Name": encodeURIComponent(file.name) };
+    await show(`/file/${step}`, { method: "POST", body, headers });
+  });
+}
+
+async function download(button) {
+  const anonymous = Boolean(main.querySelector("[data-anonymous]:checked"));
+  const response = await wait(`/download/${button.dataset.download}?anonymous=${anonymous}`);
+  if (!response) return;
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(document.createElement("a"), { href, download: button.dataset.name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+async function erase() {
+  await ask("/erase", { method: "POST" });
+  await show("/screen/home");
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  const data = button?.dataset ?? {};
+  if ("pick" in data) button.nextElementSibling.click();
+  if ("example" in data) act(button, () => show(`/example/${data.example}`, { method: "POST" }));
+  if ("download" in data) act(button, () => download(button));
+  if ("erase" in data) act(null, erase);
+  if ("stop" in data) ask("/stop", { method: "POST" });
+  if ("switch" in data) location.replace(`/?lang=${data.switch}${location.hash}`);
+});
+
+main.addEventListener("change", ({ target }) => {
+  if (!target.files?.length) return;
+  upload(target, target.dataset.step, target.files[0]);
+  target.value = ""; // so that the same file, once mended, can be chosen again
+});
+
+main.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const form = event.target;
+  const body = new URLSearchParams(new FormData(form));
+  act(form, () => show(`/settings/${form.dataset.step}`, { method: "POST", body }));
+});
+
+// The form reads the file again, so it is fetched only when it is opened.
+main.addEventListener("toggle", ({ target }) => {
+  if (!target.open || !target.dataset.settings) return;
+  act(target, async () => {
+    const response = target.children.length === 1 && (await wait(`/settings/${target.dataset.settings}`));
+    if (response) target.insertAdjacentHTML("beforeend", await response.text());
+  });
+}, true);
+
+// A file that misses its place is ignored: the browser would leave the page to open it.
+for (const type of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(type, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    const zone = event.target.closest("[data-drop]");
+    const [file] = event.dataTransfer.files;
+    event.dataTransfer.dropEffect = zone ? "copy" : "none";
+    zone?.classList.toggle("over", type === "dragover");
+    if (type === "drop" && zone && file) upload(zone, zone.dataset.drop, file);
+  });
+}
+
+const follow = () => act(null, () => show(`/screen/${requested()}`));
+addEventListener("hashchange", follow);
+follow();
