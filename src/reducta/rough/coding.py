@@ -7,7 +7,7 @@ for each column.
 from collections.abc import Sequence
 from datetime import timedelta
 from decimal import Decimal
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, count, pairwise
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -26,7 +26,7 @@ MISSING = -1
 MISSING_TEXTS = ("", "?")
 BATCH_CELLS = 1 << 18  # the most cells that are coded together, unless they are one column
 
-_FLAGS = {bool, np.bool_}
+_FLAG = (bool, np.bool_)
 _TILE = 256  # rows visited a column at a time, which suits either order of an array in memory
 
 
@@ -76,19 +76,26 @@ def code_entries(entries: NDArray[Any], vocabulary: Sequence[Any], ordered: bool
 
     The vocabulary may repeat itself. If it is `ordered`, its order is that of the values.
     """
-    # True equals 1, but another column's 1 must not come back as True.
-    flags = not _FLAGS.isdisjoint(map(type, vocabulary))
-    keys = [(type(word) in _FLAGS, word) for word in vocabulary] if flags else vocabulary
+    earliest, firsts = _first_seen(vocabulary)
+    if 0 in firsts or 1 in firsts:  # True equals 1, but another column's 1 must not become True.
+        earliest, firsts = _first_seen([(word, isinstance(word, _FLAG)) for word in vocabulary])
+    words = {at: word for at in firsts.values() if (word := _plain(vocabulary[at])) is not None}
+    known = list(words)
+    if not ordered or all(isinstance(word, Real) for word in words.values()):
+        known.sort(key=lambda at: _rank(words[at]))
+    ranks = np.full(len(vocabulary) + 1, MISSING, np.int32)
+    ranks[known] = np.arange(len(known))
+    ranks[:-1] = ranks.take(earliest)
+    return _code_ranks(ranks.take(entries), np.fromiter(map(words.get, known), object, len(known)))
+
+
+def _first_seen(keys: Sequence[Any]) -> tuple[NDArray[np.intp], dict[Any, int]]:
+    """The position of the first key equal to each, as an array and by key."""
+    firsts: dict[Any, int] = {}
     try:
-        words = {key: _plain(key[1] if flags else key) for key in dict.fromkeys(keys)}
+        return np.fromiter(map(firsts.setdefault, keys, count()), np.intp, len(keys)), firsts
     except TypeError as error:
         raise ReductaError(Message("table.nested_cell")) from error
-    known = [key for key, word in words.items() if word is not None]
-    if not ordered or all(isinstance(words[key], Real) for key in known):
-        known.sort(key=lambda key: _rank(words[key]))
-    ranks = dict.fromkeys(words, MISSING) | {key: rank for rank, key in enumerate(known)}
-    lookup = np.fromiter(chain(map(ranks.__getitem__, keys), [MISSING]), np.int32, len(keys) + 1)
-    return _code_ranks(lookup.take(entries), np.fromiter(map(words.get, known), object, len(known)))
 
 
 def _plain(cell: Any) -> Any:

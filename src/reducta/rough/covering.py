@@ -12,12 +12,10 @@ from reducta import work
 from reducta.bits import Words, popcount
 from reducta.jit import kernel
 from reducta.messages import Message
+from reducta.rough.greedy import guess_reduct
 from reducta.rough.relation import SAMPLE, Flags, Relation
 
 SEARCHING = Message("table.searching")
-
-# Covering afresh gives shorter reducts, but only adding to the cover is sure to end soon.
-_FRESH_ROUNDS = 12
 
 
 class _Sample:
@@ -41,14 +39,9 @@ class _Sample:
 
 def find_reduct(relation: Relation) -> Flags:
     """A reduct, short but not always the shortest."""
-    sample, subset = _Sample(relation), np.zeros(relation.width, np.bool_)
+    sample, subset = _Sample(relation), guess_reduct(relation)
     while not sample.accepts(subset):
-        fresh = len(sample.words) <= _FRESH_ROUNDS
-        if fresh:
-            subset.fill(False)
         _extend(sample.words, subset)
-        if fresh:
-            _thin(sample.words, subset, relation.width)
     step = relation.width
     while dropped := _thin(sample.words, trial := subset.copy(), step):
         if sample.accepts(trial):

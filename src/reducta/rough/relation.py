@@ -25,17 +25,17 @@ _TILE = 512
 
 
 class Packed(NamedTuple):
-    """Rows as words, and the word and the bits that hold each attribute."""
+    """Rows as words, each word's first attribute, and the bits that hold each attribute."""
 
     rows: Words
-    words: Index
+    starts: NDArray[np.intp]
     fields: Words
 
     def mask(self, subset: Flags) -> Words:
         """The bits of some attributes."""
-        mask = np.zeros(self.rows.shape[1], np.uint64)
-        np.add.at(mask, self.words, self.fields * subset)
-        return mask
+        if len(self.starts):
+            return np.add.reduceat(self.fields * subset, self.starts)
+        return np.zeros(1, np.uint64)
 
 
 def pack(columns: Codes, sizes: list[int]) -> Packed:
@@ -51,9 +51,9 @@ def pack(columns: Codes, sizes: list[int]) -> Packed:
         fields.append(((1 << width) - 1) << shift)
         shift += width
     rows = np.zeros((columns.shape[1], word + 1), np.uint64)
-    packed = Packed(rows, np.array(words, np.int32), np.array(fields, np.uint64))
-    _pack(columns, packed.words, np.array(shifts, np.uint64), packed.fields, rows)
-    return packed
+    offsets, masks = np.array(shifts, np.uint64), np.array(fields, np.uint64)
+    _pack(columns, np.array(words, np.int32), offsets, masks, rows)
+    return Packed(rows, (offsets == 0).nonzero()[0], masks)
 
 
 def refine(blocks: Index, labels: NDArray[Any]) -> tuple[Index, Index]:
@@ -120,10 +120,10 @@ class Relation:
 
     def conflicts(self, subset: Flags) -> Index:
         """Some pairs of rows that a reduct must tell apart and the subset does not, if any."""
-        return clashing_pairs(self.packed.rows, self.packed.mask(subset), self._labels, SAMPLE)
+        return clashing_pairs(self.packed.rows, self.packed.mask(subset), self.labels, SAMPLE)
 
     @cached_property
-    def _labels(self) -> Index:
+    def labels(self) -> Index:
         """With the boundary as one more class, keeping the positive region is keeping classes."""
         return np.where(self.region, self.decisions, np.int32(-1))
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from itertools import compress
 from math import inf
 from numbers import Real
-from typing import Any, Self, overload
+from typing import TYPE_CHECKING, Any, Self, overload
 
 from reducta import work
 from reducta.errors import ReductaError
@@ -17,6 +17,10 @@ from reducta.rough.discretize import Cuts, cut_columns, find_cuts
 from reducta.rough.distinct import COMPARING
 from reducta.rough.relation import Flags
 from reducta.rough.rows import DistinctRows, Names
+
+if TYPE_CHECKING:
+    from reducta.rough.dominance import Dominance
+    from reducta.rough.ruleset import RuleSet
 
 MATRIX_LIMIT = 1_000_000
 REDUCT_LIMIT = 1_000_000
@@ -168,6 +172,18 @@ class DecisionTable(DistinctRows):
         if not isinstance(cuts, Mapping):
             cuts = self.cuts(cuts, bins=bins, attributes=attributes)
         return self._recoded(*cut_columns(self.attributes, self.codes.T, self.values, cuts))
+
+    def rules(self, method: str = "lem2", **options: Any) -> "RuleSet":
+        """Rules that predict the decision, by "lem2", "dla" or "wzy"."""
+        from reducta.rough.learners import learn_rules
+
+        return learn_rules(self, method, **options)
+
+    def dominance(self, **options: Any) -> "Dominance":
+        """The table with ordered attributes and classes: "at least" and "at most"."""
+        from reducta.rough.dominance import Dominance
+
+        return Dominance(self, **options)
 
     def _approximate(self, target: Any, attributes: Names, precision: float) -> Approximation:
         _require_precision(precision)
