@@ -42,7 +42,9 @@ Chapter = Annotated[list[str] | None, Option("--chapter", metavar="COL=NAME")]
 Match = Annotated[list[str] | None, Option("--match", metavar="MODELCOL=SHEETCOL")]
 
 # How a context is read and searched
-Scale = Annotated[Literal["nominal", "ordinal", "interordinal"] | None, Option("--scale")]
+Scale = Annotated[
+    Literal["nominal", "ordinal", "interordinal", "threshold"] | None, Option("--scale")
+]
 Threshold = Annotated[float | None, Option("--threshold", metavar="N")]
 MinSupport = Annotated[int, Option("--min-support", metavar="N", min=0, show_default=False)]
 Limit = Annotated[int | None, Option("--limit", metavar="N", min=0)]

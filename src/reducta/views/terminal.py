@@ -18,7 +18,18 @@ from rich.style import Style
 
 from reducta.messages import Language
 from reducta.rough.trace import Branch
-from reducta.views.document import Block, Bullets, Document, Paragraph, Ranking, Table, Text, Tree
+from reducta.views.document import (
+    Block,
+    Bullets,
+    Chart,
+    Document,
+    LineDiagram,
+    Paragraph,
+    Ranking,
+    Table,
+    Text,
+    Tree,
+)
 from reducta.views.ranking import ranking_table
 from reducta.views.text import printable
 from reducta.views.words import said
@@ -63,8 +74,9 @@ class _Layout:
                 yield from lines
 
     def _blocks(self, blocks: Sequence[Block]) -> Iterator[Line]:
+        blocks = [block for block in blocks if not isinstance(block, Chart | LineDiagram)]
         for before, block in zip((None, *blocks), blocks, strict=False):
-            if before and (isinstance(block, Table) or isinstance(before, Table | Ranking | Tree)):
+            if before and (isinstance(block, Table) or not isinstance(before, Paragraph)):
                 yield "", ""
             yield from self._block(block)
 

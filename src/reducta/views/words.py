@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from decimal import Decimal
 
-from reducta.messages import Language, Message
-from reducta.rough.trace import Branch
+from reducta.messages import Language
 from reducta.views.document import Text
 
 
@@ -46,11 +45,3 @@ def student(id: str, names: Mapping[str, str]) -> str:
     """A student's id, after the name if there is one."""
     name = names.get(id)
     return f"{name} ({id})" if name and name != id else id
-
-
-def branch(node: Branch) -> Message:
-    """A node of the decision tree: who is there, and how many of them failed."""
-    counts = {"covered": number(node.covered), "failed": number(node.correct)}
-    if node.condition is None:
-        return Message("steps.root", **counts)
-    return Message("steps.branch", condition=str(node.condition), **counts)

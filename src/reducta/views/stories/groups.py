@@ -109,7 +109,7 @@ def _groups(groups: Sequence[Group], findings: GroupFindings, limit: int | None)
     items: list[Text] = [
         Message(
             "traits.group",
-            traits=group.traits or Message("traits.no_trait"),
+            traits=group.traits,
             count=group.size,
             members=members(group),
         )
@@ -119,8 +119,8 @@ def _groups(groups: Sequence[Group], findings: GroupFindings, limit: int | None)
 
 
 def _others(findings: GroupFindings, limit: int | None) -> list[Block]:
-    highlights = set(findings.highlights)
-    others = [group for group in findings.groups if group not in highlights]
+    shown = set(findings.highlights)
+    others = [each for each in findings.groups if each.traits and each.size and each not in shown]
     return [*_groups(others[:limit], findings, limit), *parts.rest(len(others), limit)]
 
 

@@ -1,7 +1,7 @@
 """What a gradebook taught, told to a teacher."""
 
 from collections.abc import Sequence
-from math import exp
+from math import exp, prod
 
 import numpy as np
 
@@ -46,8 +46,11 @@ def _answer(findings: RuleFindings) -> list[Block]:
         )
     ]
     if keys := findings.key_assessments:
-        total = len(findings.columns)
-        sentences.append(Message("story.keys", count=len(keys), total=total, names=keys))
+        values = {"count": len(keys), "total": len(findings.columns), "names": keys}
+        marks = all(column.kind == "mark" for column in findings.columns)
+        sentences.append(
+            Message("story.keys", **values) if marks else Message("story.key_columns", **values)
+        )
     if warning := next((each for each in findings.rules if each.rule.decision == "fail"), None):
         sentences.append(Message("story.strongest", sentence=warning.sentence))
     else:
@@ -115,12 +118,11 @@ def _risk(findings: RuleFindings) -> list[Block]:
         for place, (finding, factor) in enumerate(zip(findings.rules, factors, strict=True), 1)
     ]
     headers = Message("story.rule"), Message("story.factor"), Message("story.who")
-    product = odds * factors[0] * (factors[1] if len(factors) > 1 else 1)
+    product = odds * prod(factors)
     example = Message(
         "story.risk_example",
-        count=len(factors[:2]),
-        rules=["1", "2"][: len(factors)],
-        product=" × ".join(map(_figure, [odds, *factors[:2]])),
+        count=len(factors),
+        product=" × ".join(map(_figure, [odds, *factors])),
         odds=_figure(product),
         risk=percent(product / (1 + product)),
     )

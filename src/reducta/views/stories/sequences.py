@@ -1,9 +1,9 @@
 """The steps of attribute reduction: the three sequences, and the concepts before and after."""
 
-from reducta.fca.sequences import Run, Steps
+from reducta.fca.sequences import Run
 from reducta.messages import Message
 from reducta.school.groups import MAX_GROUPS, GroupFindings
-from reducta.views.document import Block, Paragraph, Section, Table
+from reducta.views.document import Block, Bullets, Paragraph, Section, Table
 from reducta.views.stories import parts
 from reducta.views.words import number
 
@@ -13,19 +13,16 @@ def sequences(findings: GroupFindings, limit: int | None) -> list[Section]:
     if findings.steps is None:
         direct = Section(Message("steps.direct_title"), [Paragraph(Message("steps.direct"))], True)
         return [direct, concepts]
-    return [Section(Message("steps.sequences_title"), _runs(findings.steps), True), concepts]
-
-
-def _runs(steps: Steps) -> list[Block]:
     opening = Message(
         "steps.sequences",
-        concepts=number(steps.concept_count),
-        core=parts.listed(steps.evident_core),
+        concepts=number(findings.steps.concept_count),
+        core=parts.listed(findings.steps.evident_core),
     )
-    return [Paragraph(opening), *(block for run in steps.runs for block in _run(run))]
+    start = Section(Message("steps.sequences_title"), [Paragraph(opening)], True)
+    return [start, *map(_run, findings.steps.runs), concepts]
 
 
-def _run(run: Run) -> list[Block]:
+def _run(run: Run) -> Section:
     order = {
         "pre": Message("steps.pre_order"),
         "in": Message("steps.in_order"),
@@ -40,28 +37,28 @@ def _run(run: Run) -> list[Block]:
         )
         for trial in run.trials
     ]
-    return [
+    blocks: list[Block] = [
         Paragraph(Message("story.because", what=order, why=parts.listed(run.sequence))),
         *([Table(headers, rows, numeric=(1,))] if rows else ()),
         Paragraph(Message("steps.reduct", names=parts.listed(run.reduct))),
     ]
+    return Section(Message("steps.run_title", order=order), blocks, True)
 
 
 def _concepts(findings: GroupFindings, limit: int | None) -> list[Block]:
     kept = set(findings.reduct)
     concepts = findings.context.largest_concepts(limit or MAX_GROUPS)
-    headers = "", Message("steps.before"), Message("steps.after"), Message("steps.extent")
-    rows = [
-        (
-            f"c{place}",
-            parts.listed(concept.intent),
-            parts.listed(name for name in concept.intent if name in kept),
-            parts.listed(concept.extent, limit),
+    items = [
+        Message(
+            "steps.concept",
+            before=parts.listed(concept.intent),
+            after=parts.listed(name for name in concept.intent if name in kept),
+            members=parts.listed(concept.extent, limit),
         )
-        for place, concept in enumerate(concepts, 1)
+        for concept in concepts
     ]
     return [
         Paragraph(Message("steps.concepts", names=parts.listed(findings.reduct))),
-        Table(headers, rows),
+        Bullets(items, numbered=True),
         *parts.rest(findings.concept_count or MAX_GROUPS, limit),
     ]
