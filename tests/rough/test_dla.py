@@ -176,7 +176,7 @@ def test_bad_requests_are_refused(monkeypatch):
     table = coded_table([[0], [1]], [0, 1])
     with pytest.raises(ReductaError, match="fail, pass"):
         dla(table, "Fail")
-    with pytest.raises(ReductaError, match="need a decision"):
+    with pytest.raises(ReductaError, match="decision"):
         wzy(DecisionTable([[0], [1]]))
     monkeypatch.setattr(census, "MAX_BITS", 3)
     with pytest.raises(LimitError, match="Discretize"):

@@ -5,19 +5,20 @@ A test is a row of (attribute, operator, slot), where `<` and `>=` cut just belo
 """
 
 from math import log
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta.bits import Words, lowest_bit, popcount
+from reducta.bits import Words, lowest_bit, popcount, word_count
 from reducta.jit import inline, kernel
-from reducta.rough.coding import Codes
+from reducta.rough.coding import MISSING, Codes
 
 EQUAL, UNEQUAL, BELOW, FROM = range(4)
 
 Numbers = NDArray[np.int64]
 
+_FEW_VALUES = 24  # up to here, counting a bit set for each value beats visiting each row
 _ONE = np.uint64(1)
 
 
@@ -34,8 +35,21 @@ class Layout(NamedTuple):
     classic: bool  # choose by coverage, and never by `!=` a value
 
 
+def lay_out(
+    columns: Codes, sizes: list[int], ordered: NDArray[np.bool_], lenient: bool, classic: bool
+) -> Layout:
+    """Prepare [attributes, rows] of codes, each attribute with some number of values."""
+    last = np.array(sizes, np.int64)
+    slots = np.where(last <= _FEW_VALUES, last + 1, 0)
+    starts = np.where(slots, slots.cumsum() - slots, -1)
+    blocks = np.zeros((slots.sum(), word_count(columns.shape[1])), np.uint64)
+    _fill_blocks(columns, starts, blocks)
+    gaps = columns.min(axis=1, initial=0) == MISSING
+    return Layout(columns, blocks, starts, last, gaps, ordered, lenient, classic)
+
+
 @kernel
-def fill_blocks(columns: Codes, starts: Numbers, blocks: Words) -> None:
+def _fill_blocks(columns: Codes, starts: Numbers, blocks: Words) -> None:
     """Put each row in the block of each of its values."""
     for attribute in range(len(columns)):
         if starts[attribute] >= 0:
@@ -45,11 +59,14 @@ def fill_blocks(columns: Codes, starts: Numbers, blocks: Words) -> None:
 
 
 @kernel
-def grow(layout: Layout, goal: Words, foes: Words, tests: Numbers, cover: Words) -> tuple[int, int]:
-    """Find a rule for some of the goal. Its tests go in `tests`, and its rows in `cover`.
+def grow(
+    layout: Layout, goal: Words, foes: Words, tests: Numbers, rows: NDArray[np.int32]
+) -> tuple[int, int, int]:
+    """Find a rule for some of the goal, and take the rows that it covers out of the goal.
 
-    Rows that it covers leave the goal. Returns the number of tests, and of those rows.
+    Its tests go in `tests` and its rows in `rows`. Returns the number of each, and the gain.
     """
+    cover = np.empty(len(goal), np.uint64)
     live = np.empty((2, len(goal), 2), np.uint64)  # for goal and foes: places and words, none empty
     lengths, totals = np.zeros(2, np.int64), np.zeros(2, np.int64)
     for place in range(len(goal)):
@@ -67,11 +84,16 @@ def grow(layout: Layout, goal: Words, foes: Words, tests: Numbers, cover: Words)
         _passing(layout, tests[count], cover)
         count += 1
     count = _prune(layout, foes, tests, count, cover)
-    gain = 0
+    covered = gain = 0
     for place in range(len(goal)):
-        gain += popcount(goal[place] & cover[place])
-        goal[place] &= ~cover[place]
-    return count, gain
+        word = cover[place]
+        gain += popcount(goal[place] & word)
+        goal[place] &= ~word
+        while word and 64 * place + lowest_bit(word) < len(rows):
+            rows[covered] = 64 * place + lowest_bit(word)
+            word &= word - _ONE
+            covered += 1
+    return count, covered, gain
 
 
 @inline
@@ -204,13 +226,27 @@ def _prune(layout: Layout, foes: Words, tests: Numbers, count: int, cover: Words
 
 
 @kernel
-def list_rows(cover: Words, size: int, rows: NDArray[Any]) -> int:
-    """Put the members of `cover` that are under `size` in `rows`, and return their number."""
-    count = 0
-    for place in range(len(cover)):
-        word = cover[place]
-        while word and 64 * place + lowest_bit(word) < size:
-            rows[count] = 64 * place + lowest_bit(word)
-            word &= word - _ONE
-            count += 1
-    return count
+def sift(
+    rows: NDArray[np.int32],
+    starts: Numbers,
+    goal: NDArray[np.bool_],
+    own: NDArray[np.bool_],
+    weights: NDArray[np.float64],
+    uses: NDArray[np.int32],
+    counts: NDArray[np.float64],
+) -> None:
+    """Drop, last first, each rule whose part of the goal the others cover.
+
+    `counts` gets the covered and correct weight of each rule that stays, and `uses` the number of
+    those that cover each row.
+    """
+    for row in rows:
+        uses[row] += 1
+    for rule in range(len(counts) - 1, -1, -1):
+        needed = False
+        for row in rows[starts[rule] : starts[rule + 1]]:
+            needed |= goal[row] & (uses[row] == 1)
+        for row in rows[starts[rule] : starts[rule + 1]]:
+            uses[row] -= not needed
+            counts[rule, 0] += weights[row] * needed
+            counts[rule, 1] += weights[row] * (needed & own[row])

@@ -73,20 +73,14 @@ def induce(
 
 def key_attributes(table: DistinctRows) -> list[int]:
     """The reduct left by dropping, from left to right, what the positive region can spare."""
-    require_decision(table)
+    table.require_decision()
     kept = drop_needless(table.relation.keeps, table.subset(), range(len(table.attributes)))
     return [attribute for attribute, flag in enumerate(kept) if flag]
 
 
-def require_decision(table: DistinctRows) -> None:
-    """Refuse a table that has nothing to predict."""
-    if not table.has_decision:
-        raise ReductaError(Message("rules.no_decision"), "decision")
-
-
 def class_number(table: DistinctRows, decision: Hashable) -> int:
     """The position of a decision among the table's classes."""
-    require_decision(table)
+    table.require_decision()
     if decision not in table.classes:
         choices = [str(label) for label in table.classes]
         message = Message("rules.no_class", name=str(decision), choices=choices[:30])

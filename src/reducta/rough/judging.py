@@ -1,170 +1,74 @@
-"""Conditions put to the cells of a frame or an array."""
+"""Conditions put to columns of cells."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import cached_property
-from numbers import Integral, Number
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
+from math import inf, nextafter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta import frames
-from reducta.errors import ReductaError
-from reducta.messages import Message
-from reducta.rough.coding import MISSING, Codes, Values
-from reducta.rough.columns import encode
-from reducta.rough.relation import Flags
-from reducta.rough.rows import DistinctRows
+from reducta.jit import kernel
+from reducta.rough.cells import Column
 from reducta.rough.rule import Condition
 
-
-class Numbers:
-    """A column of numbers, with NaN for a missing one. It needs no coding."""
-
-    def __init__(self, cells: NDArray[Any]) -> None:
-        self.cells = cells
-
-    def numbers(self, rows: slice) -> NDArray[np.float64]:
-        return np.ascontiguousarray(self.cells[rows], np.float64)
-
-    def missing(self, rows: slice) -> Flags:
-        return np.isnan(self.cells[rows])  # type: ignore[no-any-return]
-
-    def equal(self, rows: slice, value: Any) -> Flags | bool:
-        return isinstance(value, Number | np.bool_) and self.cells[rows] == value
+_EQUALITIES = ("==", "!=")
 
 
-class Labels:
-    """A coded column of any values."""
+class Judge:
+    """Tells where each of some conditions holds. If `lenient`, all hold for a missing value."""
 
-    def __init__(self, codes: Codes, values: Values) -> None:
-        self.codes, self.values = codes, values
+    def __init__(self, conditions: Sequence[Condition], lenient: bool) -> None:
+        self._conditions, self._lenient = conditions, lenient
+        self._equalities = [at for at, test in enumerate(conditions) if test.op in _EQUALITIES]
+        self._measured: dict[Hashable, int] = {}  # the attributes that are read as numbers
+        ranged = [(at, test) for at, test in enumerate(conditions) if test.op not in _EQUALITIES]
+        places = [
+            (at, self._measured.setdefault(test.attribute, len(self._measured)))
+            for at, test in ranged
+        ]
+        self._places = np.array(places, np.int64).reshape(-1, 2)
+        self._ranges = np.array([_range(test) for _, test in ranged]).reshape(-1, 2)
 
-    def numbers(self, rows: slice) -> NDArray[np.float64]:
-        return self._numbers.take(self.codes[rows])
+    def flags(self, columns: Mapping[Hashable, Column], rows: slice) -> NDArray[np.bool_]:
+        """[conditions, rows]: where each condition holds."""
+        flags = np.empty((len(self._conditions), rows.stop - rows.start), bool)
+        for number in self._equalities:
+            condition = self._conditions[number]
+            flags[number] = self._compare(condition, columns[condition.attribute], rows)
+        if self._measured:
+            numbers = np.empty((len(self._measured), flags.shape[1]))
+            for name, place in self._measured.items():
+                numbers[place] = columns[name].numbers(rows)
+            _mark(numbers, self._places, self._ranges, self._lenient, flags)
+        return flags
 
-    def missing(self, rows: slice) -> Flags:
-        return self.codes[rows] == MISSING  # type: ignore[no-any-return]
-
-    def equal(self, rows: slice, value: Any) -> Flags | bool:
-        return value in self._codes and self.codes[rows] == self._codes[value]
-
-    @cached_property
-    def _numbers(self) -> NDArray[np.float64]:
-        return np.array([*map(_number, self.values), np.nan])
-
-    @cached_property
-    def _codes(self) -> dict[Any, int]:
-        """JSON holds a date as its text, so such a value answers to its text too."""
-        values = list(enumerate(self.values))
-        texts = {str(value): code for code, value in values if not isinstance(value, str | Number)}
-        return texts | {value: code for code, value in values}
-
-
-Column = Numbers | Labels
+    def _compare(self, condition: Condition, column: Column, rows: slice) -> NDArray[np.bool_]:
+        value = condition.value
+        holds = column.missing(rows) if value is None else column.equal(rows, value)
+        if condition.op == "!=":
+            holds = ~(holds | column.missing(rows))
+        return holds | column.missing(rows) if self._lenient else holds
 
 
-def judge(
-    conditions: Sequence[Condition],
-    columns: Mapping[Hashable, Column],
-    rows: slice,
+def _range(condition: Condition) -> tuple[float, float]:
+    """The least and greatest numbers that pass. A missed assessment is -inf, below any mark."""
+    if condition.op == "<":
+        return -inf, nextafter(float(condition.value), -inf)
+    if condition.op == ">=":
+        return float(condition.value), inf
+    return (-inf, -inf) if condition.op == "missed" else (nextafter(-inf, 0), inf)
+
+
+@kernel
+def _mark(
+    numbers: NDArray[np.float64],
+    places: NDArray[np.int64],
+    ranges: NDArray[np.float64],
     lenient: bool,
-) -> Flags:
-    """[conditions, rows]: where each holds. If `lenient`, all hold for a missing value."""
-    flags = np.empty((len(conditions), rows.stop - rows.start), bool)
-    numbers: dict[Hashable, NDArray[np.float64]] = {}
-    for holds, condition in zip(flags, conditions, strict=True):
-        name, op, value = condition.attribute, condition.op, condition.value
-        column = columns[name]
-        if op in ("==", "!="):
-            holds[:] = column.missing(rows) if value is None else column.equal(rows, value)
-            if op == "!=":
-                np.logical_not(holds | column.missing(rows), out=holds)
-        else:
-            if name not in numbers:
-                numbers[name] = column.numbers(rows)
-            _COMPARISONS[op](numbers[name], -np.inf if value is None else float(value), out=holds)
-        if lenient:
-            holds |= column.missing(rows)
-    return flags
-
-
-# A missed assessment is -inf, lower than any mark.
-_COMPARISONS: dict[str, np.ufunc] = {
-    "<": np.less,
-    ">=": np.greater_equal,
-    "missed": np.equal,
-    "submitted": np.greater,
-}
-
-
-def table_columns(table: DistinctRows, wanted: Iterable[Hashable]) -> dict[Hashable, Column]:
-    """Some attributes of a table's distinct rows."""
-    places = _locate(wanted, table.attributes, table.attributes, True)
-    return {name: Labels(table.codes[:, at], table.values[at]) for name, at in places.items()}
-
-
-def read_columns(
-    data: Any, wanted: Iterable[Hashable], attributes: Sequence[Hashable]
-) -> tuple[int, dict[Hashable, Column]]:
-    """The number of rows, and the wanted columns. Unnamed columns stand as the `attributes` do."""
-    if type(data) is np.ndarray and data.ndim == 2 and data.dtype.kind in "biuf":
-        places = _locate(wanted, attributes, range(data.shape[1]), False)
-        return len(data), {name: Numbers(data[:, at]) for name, at in places.items()}
-    if library := frames.library_of(data):
-        frame = data if library == "pandas" else frames.to_polars(data)
-        return len(frame), _frame_columns(frame, wanted, attributes)
-    names, (codes, values) = encode(data)
-    places = _locate(wanted, attributes, names, not isinstance(names, range))
-    return codes.shape[1], {name: Labels(codes[at], values[at]) for name, at in places.items()}
-
-
-def _frame_columns(
-    frame: Any, wanted: Iterable[Hashable], attributes: Sequence[Hashable]
-) -> dict[Hashable, Column]:
-    names, polars = list(frame.columns), not hasattr(frame, "iloc")
-    frames.require_unique(names)
-    named = names != list(range(len(names)))
-    columns: dict[Hashable, Column] = {}
-    others = {}
-    for name, at in _locate(wanted, attributes, names, named).items():
-        series = frame[names[at]]
-        dtype = series.dtype
-        plain = isinstance(dtype, np.dtype) and dtype.kind in "biuf"
-        if plain or (
-            polars and (dtype.is_float() or dtype.is_integer()) and "128" not in str(dtype)
-        ):
-            columns[name] = Numbers(series.to_numpy())
-        else:
-            others[name] = names[at]
-    if others:
-        _, coded = encode(frame[list(others.values())])
-        columns |= zip(others, map(Labels, coded.codes, coded.values), strict=True)
-    return columns
-
-
-def _locate(
-    wanted: Iterable[Hashable],
-    attributes: Sequence[Hashable],
-    names: Sequence[Hashable],
-    named: bool,
-) -> dict[Hashable, int]:
-    """Where each wanted attribute is: by name, or by position if either side has no names."""
-    indexed = all(isinstance(name, Integral) for name in attributes[:1])
-    textual = not any(isinstance(name, Integral) for name in names[:1])
-    if len(names) == len(attributes) and (not named or (indexed and textual)):
-        names = attributes
-    elif not named and not indexed:
-        raise ReductaError(Message("rules.other_width", count=len(attributes), width=len(names)))
-    places = dict(zip(names, range(len(names)), strict=True))
-    if absent := [str(name) for name in wanted if name not in places]:
-        raise ReductaError(Message("rules.absent_columns", names=absent[:30]))
-    return {name: places[name] for name in wanted}
-
-
-def _number(value: Any) -> float:
-    """A cell under a threshold. A number typed as text still counts; other text never passes."""
-    try:
-        return float(value)
-    except (TypeError, ValueError, OverflowError):
-        return np.nan
+    flags: NDArray[np.bool_],
+) -> None:
+    for test in range(len(places)):
+        holds, cells = flags[places[test, 0]], numbers[places[test, 1]]
+        low, high = ranges[test, 0], ranges[test, 1]
+        for row in range(len(cells)):
+            cell = cells[row]
+            holds[row] = ((low <= cell) & (cell <= high)) | (lenient & (cell != cell))

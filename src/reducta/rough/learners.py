@@ -7,7 +7,7 @@ from typing import Any
 from reducta.errors import ReductaError, require_choice
 from reducta.messages import Message
 from reducta.rough.dla import dla
-from reducta.rough.induction import Droppable, class_sizes, require_decision
+from reducta.rough.induction import Droppable, class_sizes
 from reducta.rough.lem2 import lem2
 from reducta.rough.rows import DistinctRows
 from reducta.rough.rulelist import RuleList
@@ -36,16 +36,17 @@ def learn_rules(table: DistinctRows, method: str = "lem2", **options: Any) -> Ru
     require_choice("method", method, list(_LEARNERS))
     for option in options:
         require_choice(method, option, _OPTIONS[method])
-    require_decision(table)
+    table.require_decision()
     if not len(table.codes):
         raise ReductaError(Message("rules.nothing_learned"))
     rules = _LEARNERS[method](table, **options)
-    # LEM2 leaves no row bare unless it is told to, so the default needs no search for such rows.
+    # LEM2 leaves no row bare unless it is told to, so a new row that is bare is a near miss.
     whole = method == "lem2" and options.get("kind") != "certain"
     return RuleSet(
         rules,
         attributes=table.attributes,
         default={} if whole else None,
+        partial=whole,
         missing=table.missing if method == "lem2" else "value",
         table=table,
     )

@@ -68,6 +68,20 @@ class Matcher:
             _report(done, premises)
         return totals
 
+    def tally_near(
+        self, premises: Premises, slots: NDArray[np.intp], rows: Words, width: int
+    ) -> NDArray[np.float64]:
+        """As `tally`, for some rows and the rules that they miss by just one condition.
+
+        The amount is the share of the rule's conditions that the row meets.
+        """
+        totals, step = np.zeros((width, self.size)), 8 * _SLICE // len(rows) + 1
+        for start in range(0, len(premises), step):
+            part = slice(start, start + step)
+            _tally_near(self._levels[-1], premises[part], slots[part], rows, totals)
+            _report(start + step, premises)
+        return totals
+
     def _scratch(self, premises: Premises) -> tuple[Words, Words]:
         """Room for a rule's conditions, and for the places and contents of its words."""
         words = len(self._levels[-1])
@@ -226,3 +240,24 @@ def _tally(
         spent += visited
         rule += 1
     return rule
+
+
+@kernel
+def _tally_near(
+    words: Words,
+    premises: Premises,
+    slots: NDArray[np.intp],
+    rows: Words,
+    totals: NDArray[np.float64],
+) -> None:
+    for place in range(len(rows)):
+        for rule in range(len(premises) if rows[place] else 0):
+            exact, near, length = rows[place], np.uint64(0), 0
+            for item in range(premises.shape[1]):
+                word = words[place, premises[rule, item]]  # WILD picks the word of all rows.
+                near = (near & word) | (exact & ~word)
+                exact &= word
+                length += premises[rule, item] >= 0
+            while near:
+                totals[slots[rule], 64 * place + lowest_bit(near)] += 1 - 1 / length
+                near &= near - _ONE

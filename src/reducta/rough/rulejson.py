@@ -18,7 +18,11 @@ MEASURES = ("covered", "correct", "support", "confidence", "coverage", "lift", "
 
 
 def write(
-    rules: RuleList, attributes: Sequence[Hashable], default: Mapping[Hashable, float], missing: str
+    rules: RuleList,
+    attributes: Sequence[Hashable],
+    default: Mapping[Hashable, float],
+    missing: str,
+    partial: bool,
 ) -> str:
     """Values that JSON has no type for, such as dates, are written as their text."""
     classes = zip(rules.classes, rules.class_sizes, strict=True)
@@ -27,6 +31,7 @@ def write(
         "version": VERSION,
         "attributes": attributes,
         "missing": missing,
+        "partial": partial,
         "table_size": rules.table_size,
         "classes": [
             {"name": name, "size": size, "default": default[name]} for name, size in classes
@@ -56,6 +61,7 @@ def read(text: str | bytes) -> tuple[list[Rule], dict[str, Any]]:
             "classes": sizes,
             "default": {name: _weight(entry["default"]) for name, entry in entries.items()},
             "missing": document["missing"],
+            "partial": bool(document["partial"]),
         }
         return list(_rules(document["rules"], sizes, _weight(document["table_size"]))), settings
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:

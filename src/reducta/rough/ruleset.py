@@ -1,6 +1,7 @@
 """A set of rules that can be read, measured and used to predict, whatever learned it."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
@@ -14,19 +15,20 @@ from reducta.display.table import html_table
 from reducta.errors import ReductaError, require_choice
 from reducta.messages import Message
 from reducta.rough import rulejson
-from reducta.rough.judging import Column, judge, read_columns, table_columns
+from reducta.rough.cells import Column, read_columns, table_columns
+from reducta.rough.judging import Judge
 from reducta.rough.matching import Matcher, gathering_order
 from reducta.rough.rows import DistinctRows, Missing
 from reducta.rough.rule import Rule
 from reducta.rough.rulelist import RuleList
-from reducta.rough.voting import Ballot
+from reducta.rough.voting import Ballot, winners
 
 if TYPE_CHECKING:
     import polars as pl
 
 _SHOWN = 20
 _ROWS = 1 << 14  # judged at a time, so that they stay in the cache
-_CELLS = 1 << 26  # the most conditions times rows that are judged at a time
+_CELLS = 1 << 24  # the most conditions times rows that are judged at a time
 _MANY = 2000  # rules, from which it pays to bring like rows together first
 _MATCHING = Message("rules.matching")
 
@@ -36,8 +38,8 @@ class RuleSet(Sequence[Rule]):
 
     `attributes` orders the columns of an unnamed array. `classes` gives each decision's weight,
     where the rules don't name them all. `default` gives each class's weight for a row that meets
-    no rule. With `missing="any"`, a missing value meets every condition. `table` is where `rows`
-    looks when it is given no data.
+    no rule; with `partial`, the rules that it nearly meets are asked first. With `missing="any"`,
+    a missing value meets every condition. `table` is where `rows` looks when given no data.
 
     >>> from reducta import Condition, Rule
     >>> low = Rule((Condition("quiz", "<", 60),), "fail", 10, 8, 10, 50)
@@ -53,6 +55,7 @@ class RuleSet(Sequence[Rule]):
         attributes: Iterable[Hashable] | None = None,
         classes: Mapping[Hashable, float] | None = None,
         default: Mapping[Hashable, float] | None = None,
+        partial: bool = False,
         missing: Missing = "value",
         table: DistinctRows | None = None,
     ) -> None:
@@ -61,7 +64,7 @@ class RuleSet(Sequence[Rule]):
         self.classes, self.missing, self.table = self.packed.classes, missing, table
         self._used = tuple(dict.fromkeys(test.attribute for test in self.packed.conditions))
         self.attributes = self._used if attributes is None else tuple(attributes)
-        self._default = default
+        self._default, self.partial = default, partial
 
     def __len__(self) -> int:
         return len(self.packed)
@@ -95,17 +98,18 @@ class RuleSet(Sequence[Rule]):
 
     def predict(self, data: Any) -> NDArray[Any]:
         """The likeliest class of each row of a frame or array. A tie goes to the earlier class."""
-        votes = self._votes(data)
-        best, winners = votes[0].copy(), np.zeros(votes.shape[1], np.intp)
-        for number in range(1, len(votes)):  # `argmax` is slow over so short an axis.
-            np.maximum(winners, number * (votes[number] > best), out=winners)
-            np.maximum(best, votes[number], out=best)
-        return self._labels.take(winners)
+        size, batches = self._votes(data)
+        chosen = np.empty(size, np.intp)
+        for places, votes in batches:
+            chosen[places] = winners(votes)
+        return self._labels.take(chosen)
 
     def predict_proba(self, data: Any) -> NDArray[np.float64]:
         """[rows, classes]: the shares of the votes, which `reducta.rough.voting` describes."""
-        votes = self._votes(data)
-        shares: NDArray[np.float64] = (votes / votes.sum(axis=0)).T
+        size, batches = self._votes(data)
+        shares = np.empty((size, len(self.classes)))
+        for places, votes in batches:
+            shares[places] = (votes / votes.sum(axis=0)).T
         return shares
 
     def fired(self, data: Any) -> list[list[int]]:
@@ -126,14 +130,24 @@ class RuleSet(Sequence[Rule]):
     def rows(self, index: int, data: Any = None) -> NDArray[np.intp]:
         """The positions of the rows that meet one rule: in `data`, or else in its own table."""
         conditions = self.packed[index].conditions
-        names, lenient = {test.attribute for test in conditions}, self.missing == "any"
+        names = {test.attribute for test in conditions}
+
+        def meeting(size: int, columns: Mapping[Hashable, Column]) -> NDArray[np.bool_]:
+            flags = Judge(conditions, self.missing == "any").flags(columns, slice(0, size))
+            return np.asarray(flags.all(axis=0))
+
         if data is not None:
-            size, columns = read_columns(data, names, self.attributes)
-            return np.flatnonzero(judge(conditions, columns, slice(0, size), lenient).all(axis=0))
+            return np.flatnonzero(meeting(*read_columns(data, names, self.attributes)))
         if self.table is None:
             raise ReductaError(Message("rules.no_table"), "data")
-        columns, everyone = table_columns(self.table, names), slice(0, len(self.table.codes))
-        return self.table.original_rows(judge(conditions, columns, everyone, lenient).all(axis=0))
+        flags = meeting(len(self.table.codes), table_columns(self.table, names))
+        return self.table.original_rows(flags)
+
+    def without_table(self) -> "RuleSet":
+        """The same rules and predictions, with no hold on the rows that they were learned from."""
+        bare = copy(self)
+        bare.default, bare.table = self.default, None
+        return bare
 
     def to_frame(self) -> "pl.DataFrame":
         """A Polars frame with a row for each rule, and its measures."""
@@ -147,7 +161,9 @@ class RuleSet(Sequence[Rule]):
 
     def to_json(self) -> str:
         """The rules and all that `predict` needs, but no rows."""
-        return rulejson.write(self.packed, self.attributes, self.default, self.missing)
+        return rulejson.write(
+            self.packed, self.attributes, self.default, self.missing, self.partial
+        )
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "RuleSet":
@@ -179,17 +195,19 @@ class RuleSet(Sequence[Rule]):
         return np.array(self.classes) if plain else np.fromiter(self.classes, object)
 
     @cached_property
-    def _ballot(self) -> Ballot:
-        return Ballot(self.packed, list(self.default.values()))
+    def _judge(self) -> Judge:
+        return Judge(self.packed.conditions, self.missing == "any")
 
-    def _votes(self, data: Any) -> NDArray[np.float64]:
+    @cached_property
+    def _ballot(self) -> Ballot:
+        return Ballot(self.packed, list(self.default.values()), self.partial)
+
+    def _votes(self, data: Any) -> tuple[int, Iterator[tuple[Any, NDArray[np.float64]]]]:
         if not self.packed.table_size:
             raise ReductaError(Message("rules.nothing_learned"))
         size, columns = read_columns(data, self._used, self.attributes)
-        votes = np.empty((len(self.classes), size))
-        for places, matcher in self._batches(size, columns):
-            votes[:, places] = self._ballot.count(matcher)
-        return votes
+        batches = self._batches(size, columns)
+        return size, ((places, self._ballot.count(matcher)) for places, matcher in batches)
 
     def _unmatched(self, table: DistinctRows) -> NDArray[np.float64]:
         left = np.ones(len(table.codes), bool)
@@ -210,13 +228,13 @@ class RuleSet(Sequence[Rule]):
             if start:
                 work.report(_MATCHING, start / size)
             rows = slice(start, min(size, start + step))
-            flags = judge(conditions, columns, rows, self.missing == "any")
+            flags, count = self._judge.flags(columns, rows), rows.stop - start
             if not many:
-                yield rows, Matcher(pack(flags), flags.shape[1])
+                yield rows, Matcher(pack(flags), count)
                 continue
             leading = flags[np.argsort(-self.packed.usage(), kind="stable")[:64]]
-            order = gathering_order(list(leading.view(np.int8)), flags.shape[1])
-            yield start + order, Matcher(pack(flags.take(order, axis=1)), len(order))
+            order = gathering_order(list(leading.view(np.int8)), count)
+            yield start + order, Matcher(pack(flags.take(order, axis=1)), count)
 
 
 def _with_classes(rules: RuleList, classes: Mapping[Hashable, float] | None) -> RuleList:

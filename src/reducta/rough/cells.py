@@ -1,0 +1,139 @@
+"""The columns that some rules need, found by name in a frame, an array or a table."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from numbers import Integral, Number
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reducta import frames
+from reducta.errors import ReductaError
+from reducta.messages import Message
+from reducta.rough.coding import MISSING, Codes, Values
+from reducta.rough.columns import encode
+from reducta.rough.relation import Flags
+from reducta.rough.rows import DistinctRows
+
+_UNSEEN = MISSING - 1  # a code that no cell has
+
+
+class Numbers:
+    """A column of numbers, with NaN for a missing one. It needs no coding."""
+
+    def __init__(self, cells: NDArray[Any]) -> None:
+        self.cells = cells
+
+    def numbers(self, rows: slice) -> NDArray[Any]:
+        return self.cells[rows]
+
+    def missing(self, rows: slice) -> Flags:
+        cells = self.cells[rows]
+        return cells != cells  # type: ignore[no-any-return]
+
+    def equal(self, rows: slice, value: Any) -> Flags:
+        number = value if isinstance(value, Number | np.bool_) else np.nan
+        return self.cells[rows] == number  # type: ignore[no-any-return]
+
+
+class Labels:
+    """A coded column of any values."""
+
+    def __init__(self, codes: Codes, values: Values) -> None:
+        self.codes, self.values = codes, values
+
+    def numbers(self, rows: slice) -> NDArray[np.float64]:
+        return self._numbers.take(self.codes[rows])
+
+    def missing(self, rows: slice) -> Flags:
+        return self.codes[rows] == MISSING  # type: ignore[no-any-return]
+
+    def equal(self, rows: slice, value: Any) -> Flags:
+        return self.codes[rows] == self._codes.get(value, _UNSEEN)  # type: ignore[no-any-return]
+
+    @cached_property
+    def _numbers(self) -> NDArray[np.float64]:
+        return np.array([*map(_number, self.values), np.nan])
+
+    @cached_property
+    def _codes(self) -> dict[Any, int]:
+        """JSON holds a date as its text, so such a value answers to its text too."""
+        values = list(enumerate(self.values))
+        texts = {str(value): code for code, value in values if not isinstance(value, str | Number)}
+        return texts | {value: code for code, value in values}
+
+
+Column = Numbers | Labels
+
+
+def table_columns(table: DistinctRows, wanted: Iterable[Hashable]) -> dict[Hashable, Column]:
+    """Some attributes of a table's distinct rows."""
+    places = _locate(wanted, table.attributes, table.attributes, True)
+    return {name: Labels(table.codes[:, at], table.values[at]) for name, at in places.items()}
+
+
+def read_columns(
+    data: Any, wanted: Iterable[Hashable], attributes: Sequence[Hashable]
+) -> tuple[int, dict[Hashable, Column]]:
+    """The number of rows, and the wanted columns. Unnamed columns stand as the `attributes` do."""
+    if type(data) is np.ndarray and data.ndim == 2 and data.dtype.kind in "biuf":
+        places = _locate(wanted, attributes, range(data.shape[1]), False)
+        return len(data), {name: Numbers(data[:, at]) for name, at in places.items()}
+    if library := frames.library_of(data):
+        frame = data if library == "pandas" else frames.to_polars(data)
+        return len(frame), _frame_columns(frame, wanted, attributes)
+    names, (codes, values) = encode(data)
+    places = _locate(wanted, attributes, names, not isinstance(names, range))
+    return codes.shape[1], {name: Labels(codes[at], values[at]) for name, at in places.items()}
+
+
+def _frame_columns(
+    frame: Any, wanted: Iterable[Hashable], attributes: Sequence[Hashable]
+) -> dict[Hashable, Column]:
+    names, polars = list(frame.columns), not hasattr(frame, "iloc")
+    frames.require_unique(names)
+    named = names != list(range(len(names)))
+    columns: dict[Hashable, Column] = {}
+    others = {}
+    for name, at in _locate(wanted, attributes, names, named).items():
+        series = frame[names[at]]
+        dtype = series.dtype
+        plain = isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+        if plain or (
+            polars and (dtype.is_float() or dtype.is_integer()) and "128" not in str(dtype)
+        ):
+            columns[name] = Numbers(series.to_numpy())
+        else:
+            others[name] = names[at]
+    if others:
+        _, coded = encode(frame[list(others.values())])
+        columns |= zip(others, map(Labels, coded.codes, coded.values), strict=True)
+    return columns
+
+
+def _locate(
+    wanted: Iterable[Hashable],
+    attributes: Sequence[Hashable],
+    names: Sequence[Hashable],
+    named: bool,
+) -> dict[Hashable, int]:
+    """Where each wanted attribute is: by name, or by position if either side has no names."""
+    indexed = all(isinstance(name, Integral) for name in attributes[:1])
+    textual = not any(isinstance(name, Integral) for name in names[:1])
+    if len(names) == len(attributes) and (not named or (indexed and textual)):
+        names = attributes
+    elif not named and not indexed:
+        raise ReductaError(Message("rules.other_width", count=len(attributes), width=len(names)))
+    places = dict(zip(names, range(len(names)), strict=True))
+    if absent := [str(name) for name in wanted if name not in places]:
+        raise ReductaError(Message("rules.absent_columns", names=absent[:30]))
+    return {name: places[name] for name in wanted}
+
+
+def _number(value: Any) -> float:
+    """A cell under a threshold. A number typed as text still counts; other text never passes."""
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return np.nan

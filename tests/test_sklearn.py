@@ -1,0 +1,99 @@
+import importlib
+import pickle
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
+
+from reducta import ReductaError
+from reducta.sklearn import Discretizer, ReductSelector, RuleClassifier
+
+ESTIMATORS = [Discretizer(), Discretizer("quantile"), ReductSelector(), RuleClassifier()]
+
+
+@estimator_checks.parametrize_with_checks([*ESTIMATORS, RuleClassifier("wzy")])
+def test_estimator_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")
+    check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore:X .* feature names", "ignore:No features were selected")
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=str)
+def test_checks_of_names_and_containers(estimator):
+    names = ["dataframe_column_names_consistency"]
+    if hasattr(estimator, "transform"):
+        names += ["transformer_get_feature_names_out", "transformer_get_feature_names_out_pandas"]
+        names += [f"set_output_transform{ending}" for ending in ("", "_pandas", "_polars")]
+    for name in names:
+        getattr(estimator_checks, f"check_{name}")(type(estimator).__name__, estimator)
+
+
+def students(library):
+    """Those under 60 fail, unless they come from the north."""
+    random = np.random.default_rng(0)
+    marks = random.choice([20.0, 40.0, 80.0, 90.0], 120)
+    homes = random.choice(["north", "south", None], 120)
+    outcomes = np.where((marks < 60) & (homes != "north"), "fail", "pass")
+    shoes = np.where(random.random(120) < 0.1, np.nan, random.random(120))
+    return library.DataFrame({"shoe": shoes, "mark": marks, "home": homes.tolist()}), outcomes
+
+
+@pytest.mark.parametrize("encode", ["ordinal", "label"])
+@pytest.mark.parametrize("output", ["default", "pandas", "polars"])
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_pipeline_keeps_names_text_and_gaps(library, output, encode):
+    frame, outcomes = students(library)
+    steps = Discretizer(encode=encode), ReductSelector(), RuleClassifier()
+    pipeline = make_pipeline(*steps).set_output(transform=output).fit(frame, outcomes)
+    assert pipeline[0].cuts_ == {"shoe": (), "mark": (60.0,)}
+    assert pipeline[:-1].get_feature_names_out().tolist() == ["mark", "home"]
+    assert pipeline[-1].rules_.attributes == ((0, 1) if output == "default" else ("mark", "home"))
+    assert (pickle.loads(pickle.dumps(pipeline)).predict(frame) == outcomes).all()
+
+
+def test_grid_search_with_weights_and_categories():
+    frame, outcomes = students(pd)
+    frame = frame.astype({"home": "category"})
+    pipeline = make_pipeline(Discretizer(), ReductSelector(), RuleClassifier())
+    grid = {"ruleclassifier__method": ["lem2", "dla", "wzy"], "reductselector__epsilon": [0, 0.9]}
+    search = GridSearchCV(pipeline, grid, cv=2, error_score="raise")
+    search.fit(frame, outcomes, ruleclassifier__sample_weight=np.full(120, 2))
+    assert search.best_score_ == 1
+    assert search.best_estimator_[-1].rules_[0].table_size == 240
+
+
+def test_given_cuts_and_mixed_lists():
+    rows = [[59, "a"], [60, "b"], [float("nan"), "a"]]
+    assert Discretizer({0: [60]}, encode="label").fit_transform(rows).tolist() == [
+        ["(-inf, 60)", "a"],
+        ["[60, inf)", "b"],
+        [None, "a"],
+    ]
+    with pytest.raises(ReductaError, match="other"):
+        Discretizer({"other": [60]}).fit(rows)
+
+
+def test_a_selector_without_labels_and_a_shortest_one():
+    rows = [[0, 0, 0], [0, 1, 1], [1, 0, 2], [1, 1, 3]]
+    assert ReductSelector(shortest=True).fit_transform(rows).tolist() == [[0], [1], [2], [3]]
+    with pytest.raises(ReductaError, match="not both"):
+        ReductSelector(shortest=True, epsilon=0.1).fit(rows)
+
+
+def test_thresholds_do_well_on_iris_and_keep_no_rows():
+    cells, species = load_iris(return_X_y=True)
+    assert cross_val_score(RuleClassifier(), cells, species).mean() > 0.92
+    assert RuleClassifier().fit(cells, species).rules_.table is None
+
+
+def test_without_scikit_learn_the_error_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sklearn.base", None)
+    monkeypatch.delitem(sys.modules, "reducta.sklearn")
+    with pytest.raises(ImportError, match=r"reducta\[sklearn\]"):
+        importlib.import_module("reducta.sklearn")
