@@ -17,7 +17,7 @@ from reducta.messages import Message
 _SEPARATORS = ",;\t|，；"
 _LARGE = 2**20  # characters from which Polars is quicker than the csv module
 _TOP = 2**22  # characters that the first rows may take
-_DECLARED = re.compile(r'"?sep=(.)"?[\r\n]+', re.IGNORECASE)  # Excel's hint
+_DECLARED = re.compile(r'"?sep=([^"\r\n])"?[\r\n]+', re.IGNORECASE)  # Excel's hint
 _SMALL_NUMBER = re.compile(r"(0|[1-9]\d{0,2})(\.\d+)?", re.ASCII)
 
 
@@ -60,7 +60,7 @@ def _rows(file: str, text: str, separator: str, count: int | None = None) -> lis
             rows.append(row)
             width = max(width, len(row))
             cells.require_shape(file, len(rows), width, cells.MAX_WORKBOOK_CELLS)
-    except (csv.Error, ValueError) as error:
+    except csv.Error as error:
         raise ReductaError(Message("files.open_quote", file=file, row=len(rows) + 1)) from error
     if '"' in text:
         _require_closed_quotes(file, rows, separator, width)

@@ -1,17 +1,19 @@
 """What a user may hand over as input, and its bytes or text."""
 
 from dataclasses import dataclass, field
+from math import inf
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Protocol
 
 from reducta.errors import LimitError, ReductaError
+from reducta.files.words import entries, own_words
 from reducta.messages import Message
 
 MAX_BYTES = 2**30
 
 # Among all encodings, a short file with a few Chinese names is misjudged half of the time.
-_OTHER_ENCODINGS = ["utf_16", "utf_16_le", "utf_32", "gb18030", "big5", "cp1252"]
+_OTHER_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -70,13 +72,19 @@ def read_text(file: File, encoding: str | None = None) -> str:
         text = None
     # Valid UTF-8 is never put to the vote, which a sheet of √ and × would lose.
     if not encoding and (text is None or "\0" in text):
-        from charset_normalizer import from_bytes
-
-        match = from_bytes(data, cp_isolation=_OTHER_ENCODINGS).best()
-        text = None if match is None else str(match)
+        text = _decode_other(data)
     if text is None or "\0" in text:
         raise ReductaError(Message("files.not_text", file=name), "encoding")
     return text.removeprefix("\ufeff")
+
+
+def _decode_other(data: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    # The library takes ticks for mess, so its limit on mess is lifted and familiar words decide.
+    readings = map(str, from_bytes(data, cp_isolation=_OTHER_ENCODINGS, threshold=inf))
+    familiar = entries(own_words()["familiar"])
+    return max(readings, key=lambda text: sum(w in text[:9999] for w in familiar), default=None)
 
 
 def _require_size(file: File, size: int) -> None:

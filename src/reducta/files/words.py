@@ -16,13 +16,14 @@ def load(path: Path) -> dict[str, Any]:
     return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
-def _own() -> dict[str, Any]:
+def own_words() -> dict[str, Any]:
+    """The contents of words.toml, as they are typed."""
     return load(Path(__file__).with_suffix(".toml"))
 
 
 @cache
 def _plain_letters() -> dict[int, str | None]:
-    return _ACCENTS | {ord(old): new for old, new in _own()["simplified"].split()}
+    return _ACCENTS | {ord(old): new for old, new in own_words()["simplified"].split()}
 
 
 @lru_cache(maxsize=4096)
@@ -54,12 +55,12 @@ def entries(listed: str) -> list[str]:
 @cache
 def words(name: str) -> frozenset[str]:
     """A list of words.toml."""
-    return frozenset(map(fold, entries(_own()[name])))
+    return frozenset(map(fold, entries(own_words()[name])))
 
 
 @cache
 def _labels() -> dict[str, str]:
-    rows = _own()["rows"]
+    rows = own_words()["rows"]
     return {squeeze(word): kind for kind, listed in rows.items() for word in entries(listed)}
 
 

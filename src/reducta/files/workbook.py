@@ -1,11 +1,11 @@
 """The sheet of an xlsx, xls or ods workbook that holds the table."""
 
 import io
-import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import polars as pl
 import python_calamine as calamine
 
 from reducta.errors import LimitError, ReductaError
@@ -16,8 +16,9 @@ from reducta.messages import Message
 
 MAX_UNPACKED_BYTES = 2**30
 
-# A cell with content past column Z or row 99,999. Nearer ones cannot make a sheet too large.
-_FAR_CELL = re.compile(rb"""r=["']([A-Za-z]{2,7}|[A-Za-z](?=\d{6}))(\d{1,10})["'][^<>]*(?<!/)>""")
+# The address of a cell with content. Up to column BZ and row 99,999 no sheet is too large.
+_CELL = r"""r=["']([A-Za-z]{1,7})([0-9]{1,10})["'](?:[^<>]*[^/<>])?>"""
+_FAR_CELL = r"""r=["'](?:[C-Zc-z][A-Za-z]|[A-Za-z]{3,}|[A-Za-z]+[0-9]{5})[0-9]+["']"""
 
 
 def workbook_sheet(file: str, data: bytes, wanted: str | None) -> Sheet:
@@ -54,15 +55,22 @@ def _require_modest(file: str, data: bytes) -> None:
             limit = MAX_UNPACKED_BYTES >> 20
             raise LimitError(Message("files.unpacks_too_large", file=file, limit=limit))
         for part in archive.infolist():
-            if "worksheets/" in part.filename:
+            if part.filename.endswith(".bin") and "worksheets/" in part.filename:
+                raise ReductaError(Message("files.damaged", file=file))
+            if "sheet" in part.filename.lower():
                 cells.require_shape(file, *_extent(archive.read(part)), cells.MAX_WORKBOOK_CELLS)
 
 
 def _extent(xml: bytes) -> tuple[int, int]:
-    far = _FAR_CELL.findall(xml)
-    rows = max((int(row) for _, row in far), default=0)
-    letters = max({column.upper() for column, _ in far}, key=lambda x: (len(x), x), default=b"")
-    return rows, sum((letter - 64) * 26**at for at, letter in enumerate(reversed(letters)))
+    """The last row and column with content, whatever size the sheet claims to have."""
+    text = pl.Series([xml.decode(errors="replace")])
+    if not text.str.contains(_FAR_CELL).any():
+        return 0, 0
+    found = text.str.extract_all(_CELL).explode().drop_nulls()
+    rows = found.str.extract("([0-9]+)").cast(pl.Int64).unique()
+    letters = found.str.slice(3, 7).str.extract("([A-Za-z]+)").str.to_uppercase().unique()
+    columns = (sum((ord(c) - 64) * 26**at for at, c in enumerate(name[::-1])) for name in letters)
+    return max(rows, default=0), max(columns, default=0)
 
 
 def _visible(book: calamine.CalamineWorkbook) -> list[str]:
