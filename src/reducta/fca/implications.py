@@ -129,7 +129,7 @@ def canonical_basis(
     order = np.argsort(sizes, kind="stable")[: np.count_nonzero(sizes < height)]
     moves = np.full(width, -1)
     moves[order] = np.arange(len(order))
-    rows, weights = packed.distinct(packed.renumber(context.rows, moves, len(order)))
+    rows, weights = packed.distinct(packed.Renumbering(moves, len(order))(context.rows))
     universal = bits.pack(sizes == height)
     from_nothing = int(universal.any() and height >= min_support)
     for found in pseudo_intents.search(rows, weights, len(order), min(min_support, height + 1)):
@@ -137,8 +137,9 @@ def canonical_basis(
             raise LimitError(Message("context.too_many_implications", limit=limit), "min_support")
         work.report(Message("context.finding_implications", count=len(found.supports)))
 
-    premises = packed.renumber(found.premises, order, width) | universal
-    conclusions = packed.renumber(found.closures & ~found.premises, order, width)
+    restore = packed.Renumbering(order, width)
+    premises = restore(found.premises) | universal
+    conclusions = restore(found.closures & ~found.premises)
     supports = found.supports
     if from_nothing:
         premises = np.vstack([np.zeros_like(universal), premises])

@@ -1,27 +1,26 @@
 """What an observation sheet shows: the traits worth watching, and the groups of students."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from reducta import bits
-from reducta.errors import LimitError, require_choice
+from reducta.errors import LimitError, ReductaError, require_choice
 from reducta.fca.concepts import default_limit
 from reducta.fca.context import Context
-from reducta.fca.incidence import require_share
+from reducta.fca.incidence import Incidence, require_share
+from reducta.fca.lattice import Lattice
 from reducta.fca.reduction import METHODS, Method
+from reducta.fca.sequences import Steps
+from reducta.files.contexts import is_context_file, read_context
+from reducta.files.contexts.text import told_apart
 from reducta.files.source import Source
 from reducta.messages import Message
 from reducta.school.gradebook import Options, Skipped
 from reducta.school.highlights import choose_highlights
+from reducta.school.reading import read_observations
 from reducta.school.teams import Team, form_teams
-
-if TYPE_CHECKING:
-    from reducta.fca.lattice import Lattice
-    from reducta.fca.sequences import Steps
 
 MAX_COUNTED = 5_000_000
 MAX_GROUPS = 10_000
@@ -99,19 +98,36 @@ def group(
     `source` is a sheet, a data frame or a context file. With `team_size`, the students are also
     put in peer-help teams. A degree between 0 and 1 counts as a tick from `threshold` up.
     """
-    from reducta.school.reading import read_observations
-
     require_choice("method", method, METHODS)
     require_share("threshold", threshold)
     options = Options(id=id, ignore=ignore, use=use, sheet=sheet, encoding=encoding)
+    if is_context_file(source):
+        notes: list[Message] = []
+        context, skipped = _read_context_file(source, options, notes)
+        return _findings(context, None, method, team_size, skipped, notes)
     seen = read_observations(source, options, threshold)
     context = Context(seen.matrix, seen.ids, seen.traits)
     return _findings(context, seen.names, method, team_size, seen.skipped, seen.notes)
 
 
+def _read_context_file(
+    source: Source, options: Options, notes: list[Message]
+) -> tuple[Context, list[Skipped]]:
+    """The file's context with text for names, each student's being their own."""
+    read = read_context(source, encoding=options.encoding, on_note=notes.append)
+    ids, traits = told_apart(_texts(read.objects)), _texts(read.attributes)
+    for name in options.ignore:
+        require_choice("ignore", name, traits)
+    context = Context(Incidence(read.rows, len(traits)), ids, traits)
+    context = context.restrict(set(traits).difference(options.ignore))
+    if not all(context.shape):
+        raise ReductaError(Message("groups.empty"))
+    return context, [Skipped(name, Message("reading.why_ignored")) for name in options.ignore]
+
+
 def _findings(
     context: Context,
-    names: Sequence[str | None] | None,
+    names: Sequence[str] | None,
     method: Method,
     team_size: int | None,
     skipped: Sequence[Skipped],

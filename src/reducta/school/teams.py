@@ -17,7 +17,7 @@ from reducta.messages import Message
 Integers = NDArray[np.int64]
 
 _WARM_ROUNDS, _COLD_ROUNDS = 60, 20
-_SWAPS_A_STUDENT, _FEWEST_SWAPS, _MOST_SWAPS = 20, 2_000, 300_000  # in a round
+_SWAPS_A_STUDENT, _FEWEST_SWAPS, _MOST_SWAPS = 150, 2_000, 300_000  # in a round
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,8 @@ def _assign(rows: Words, count: int) -> Integers:
     holders = _holders(rows, teams, count)
     for done, temperature in enumerate(warmth):
         work.report(Message("groups.forming_teams"), done / len(warmth))
+        if temperature and least[0] == 0:
+            continue  # Everyone is matched, so only the spreading is left.
         if done == _WARM_ROUNDS:
             teams, holders = best.copy(), _holders(rows, best, count)
         pairs = random.integers(len(rows), size=(swaps, 2))

@@ -138,6 +138,7 @@ def test_fimi_numbers_named_attributes_and_keeps_a_last_empty_object():
     "text",
     [
         CSV,
+        "a,b,c,animal\n1,0,1,p\n0,1,0,q\n",
         ",a,b,c\np,X,,x\nq,,X,\n",
         "Animals\n\nanimal;a;b;c\np;√;×;√\nq;×;√;×\n",
         "animal\ta\tb\tc\np\tTRUE\tfalse\tyes\nq\tno\t是\t.\n",

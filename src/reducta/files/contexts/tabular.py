@@ -67,23 +67,25 @@ def write(context: Context) -> bytes:
 
 
 def _names_column(grid: Grid, id: str | None) -> int | None:
-    """The column that names the objects: unless told, the first, if it looks like names."""
+    """The column that names the objects, if any does."""
     if id == "":
         return None
     if id is not None:
         require_choice("id", id, grid.names)
         return grid.names.index(id)
-    first = grid.text(0)
     if fold(grid.header[0]) in _CORNERS:
         return 0
-    measured = _numbers(first).dtype.is_float() and first.str.contains("[.,]").any()
-    if len(grid.columns) == 1 or measured or read_ticks([first])[0] is not None:
+    others = [at for at, ticked in enumerate(read_ticks(grid.columns)) if ticked is None]
+    if not others or len(grid.columns) == 1:
         return None
-    if first.n_unique() == grid.height:
+    at, texts = others[0], grid.text(others[0])
+    if _numbers(texts).dtype.is_float() and (at or texts.str.contains("[.,]").any()):
+        return None  # A measurement. Whole numbers in the first column may be ids.
+    if at == 0 and texts.n_unique() == grid.height:
         return 0
-    # Beside nothing but ticks, a few namesakes do not make a column of names many-valued.
-    only_ticks = all(ticked is not None for ticked in read_ticks(grid.columns[1:]))
-    return 0 if only_ticks and 2 * first.n_unique() > grid.height else None
+    # Beside nothing but ticks, names may stand anywhere and a few may be namesakes.
+    worded = all(tick(text) is None for text in texts.drop_nulls().head(_MOST_SPELLINGS))
+    return at if len(others) == 1 and worded and 2 * texts.n_unique() > grid.height else None
 
 
 def _choose_scale(
@@ -111,7 +113,7 @@ def _numbers(column: pl.Series) -> pl.Series:
 
 def _refuse_stray_cell(grid: Grid, doubtful: Iterable[int]) -> None:
     """A slip of the hand in a cross table must not turn it, unnoticed, into a many-valued one."""
-    allowed = 2 + grid.height * len(grid.columns) // 100
+    allowed = 1 + len(grid.columns) + grid.height * len(grid.columns) // 100
     strays: list[tuple[int, int]] = []
     for at in doubtful:
         texts = grid.text(at)

@@ -23,9 +23,9 @@ def read_lines(file: File, encoding: str | None) -> list[str]:
     return text.split("\n")
 
 
-def told_apart(attributes: Sequence[str]) -> list[str]:
-    """A name that is empty or stands twice gets its column's number."""
-    return distinct_names(attributes, [str(at) for at in range(1, len(attributes) + 1)])
+def told_apart(names: Sequence[str]) -> list[str]:
+    """A name that is empty or stands twice gets its position."""
+    return distinct_names(names, [str(at) for at in range(1, len(names) + 1)])
 
 
 def writable(names: Names) -> list[str]:
