@@ -117,6 +117,18 @@ def test_a_column_of_numbers_becomes_numbers(column, values):
     assert type(table.values[1][0]) is type(values[0])
 
 
+def test_columns_left_out_and_notes():
+    text, notes = "Name,a,^b.*$,d\nAnn,0,1,x\nBob,1,1,y\nCy,1,0,y\nTotal,2,2,\n", []
+    table = read(text, decision=3, id="name", ignore=["^b.*$"], on_note=notes.append)
+    assert (table.attributes, table.decision, len(table)) == (("a",), "d", 3)
+    assert [note.key for note in notes] == ["files.footers"]
+
+
+def test_a_context_file():
+    table = read("B\n\n2\n2\n\none\ntwo\na\nb\nXX\nX.\n", "c.cxt")
+    assert cells(table) == [[True, True], [True, False]] and table.reduct() == ["b"]
+
+
 def test_a_workbook(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
         book.add_worksheet("Notes").write_string(0, 0, "Nothing here")

@@ -1,16 +1,19 @@
-"""Decision tables from delimited text, workbooks and ARFF."""
+"""Decision tables from delimited text, workbooks, ARFF and context files."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import polars as pl
+from numpy.typing import NDArray
 
 from reducta.errors import ReductaError
 from reducta.files import arff
+from reducta.files.contexts import is_context_file, read_context
 from reducta.files.grid import read_grid
 from reducta.files.source import File, Upload, file_name, read_bytes, read_text
 from reducta.files.words import fold
 from reducta.messages import Message
-from reducta.rough.rows import Missing
+from reducta.rough.rows import Missing, find_column
 from reducta.rough.table import DecisionTable
 
 # Leading zeros mark a code, and a float cannot tell longer runs of digits apart.
@@ -24,50 +27,57 @@ def read_table(
     decision: Any = None,
     *,
     missing: Missing = "value",
+    id: str | None = None,
+    ignore: Sequence[str] = (),
     sheet: str | None = None,
     encoding: str | None = None,
+    on_note: Callable[[Message], object] = lambda note: None,
 ) -> DecisionTable:
-    """Read a CSV, workbook or ARFF file. `?` and an empty cell are missing.
+    """Read a CSV, workbook, ARFF or context file. `?` and an empty cell are missing.
 
-    `decision` is a column's name or index. A column of nothing but numbers becomes numbers.
+    `decision` is a column's name or index. The `id` column and those in `ignore` are left out. A
+    column of nothing but numbers becomes numbers. `on_note` hears what was chosen unasked.
     """
-    return open_table(path, decision, missing=missing, sheet=sheet, encoding=encoding)[0]
-
-
-def open_table(
-    path: File,
-    decision: Any = None,
-    *,
-    missing: Missing = "value",
-    sheet: str | None = None,
-    encoding: str | None = None,
-) -> tuple[DecisionTable, tuple[Message, ...]]:
-    """As `read_table`, with notes on the sheet that was chosen and the rows left out."""
     file = Upload(file_name(path), read_bytes(path))
-    notes: tuple[Message, ...] = ()
-    weights = None
-    if file.name.lower().endswith(".arff") or arff.OPENING.match(file.data):
-        frame, amounts = arff.read_arff(file.name, read_text(file, encoding))
-        frame, weights = pl.DataFrame(list(map(_whole, frame))), _whole(amounts).to_numpy()
-    else:
-        grid = read_grid(file, sheet=sheet, encoding=encoding)
-        frame, notes = pl.DataFrame(list(map(_typed, grid.body))), grid.notes
+    frame, weights = _read(file, sheet, encoding, on_note)
     if frame.is_empty():
         raise ReductaError(Message("table.no_rows", file=file.name))
     try:
-        table = DecisionTable(frame, _spelled(decision, frame), weights=weights, missing=missing)
+        if isinstance(decision, str | int):
+            decision = _column(decision, frame.columns, "decision")
+        names = [ignore] if isinstance(ignore, str) else ignore
+        unwanted = {_column(name, frame.columns, "ignore") for name in names}
+        unwanted |= {_column(id, frame.columns, "id")} if id else set()
+        frame = pl.DataFrame([column for column in frame if column.name not in unwanted])
+        return DecisionTable(frame, decision, weights=weights, missing=missing)
     except ReductaError as error:
         message = Message("table.in_file", file=file.name, problem=error.message)
         raise ReductaError(message, error.setting, error.choices) from error
-    return table, notes
 
 
-def _spelled(decision: Any, frame: pl.DataFrame) -> Any:
-    """A name as the file spells it, if it differs from just one in case or spacing."""
-    if not isinstance(decision, str) or decision in frame.columns:
-        return decision
-    alike = [name for name in frame.columns if fold(name) == fold(decision)]
-    return alike[0] if len(alike) == 1 else decision
+def _read(
+    file: Upload, sheet: str | None, encoding: str | None, on_note: Callable[[Message], object]
+) -> tuple[pl.DataFrame, NDArray[Any] | None]:
+    """The typed columns and, where the format has them, the rows' weights."""
+    if is_context_file(file):
+        context = read_context(file, encoding=encoding, on_note=on_note)
+        crosses = zip(map(str, context.attributes), context.to_numpy().T, strict=True)
+        return pl.DataFrame(dict(crosses)), None
+    if file.name.lower().endswith(".arff") or arff.OPENING.match(file.data):
+        frame, weights = arff.read_arff(file.name, read_text(file, encoding))
+        return pl.DataFrame(list(map(_whole, frame))), _whole(weights).to_numpy()
+    grid = read_grid(file, sheet=sheet, encoding=encoding)
+    for note in grid.notes:
+        on_note(note)
+    return pl.DataFrame(list(map(_typed, grid.body))), None
+
+
+def _column(wanted: str | int, names: list[str], setting: str) -> str:
+    """A column's name as the file spells it. Case and spacing matter only between twins."""
+    if isinstance(wanted, str) and wanted not in names:
+        alike = [name for name in names if fold(name) == fold(wanted)]
+        wanted = alike[0] if len(alike) == 1 else wanted
+    return names[find_column(wanted, names, setting)]
 
 
 def _typed(column: pl.Series) -> pl.Series:
@@ -90,3 +100,10 @@ def _whole(column: pl.Series) -> pl.Series:
         return column
     whole = column.cast(pl.Int64, strict=False)
     return whole if whole.eq_missing(column).all() else column
+
+
+def open_table(
+    path: File, decision: Any = None, **options: Any
+) -> tuple[DecisionTable, list[Message]]:
+    notes: list[Message] = []
+    return read_table(path, decision, on_note=notes.append, **options), notes

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reducta import work
 from reducta.errors import ReductaError
 from reducta.jit import kernel
 from reducta.messages import Message
@@ -25,6 +26,7 @@ Values = Sequence[Any] | NDArray[Any]
 MISSING = -1
 MISSING_TEXTS = ("", "?")
 BATCH_CELLS = 1 << 18  # the most cells that are coded together, unless they are one column
+CODING = Message("table.coding")
 
 _FLAG = (bool, np.bool_)
 _TILE = 256  # rows visited a column at a time, which suits either order of an array in memory
@@ -68,7 +70,12 @@ def code_array(cells: NDArray[Any]) -> Coded:
         if _fits(cells, high - low + 1) and -(2**62) < low <= high < 2**62:
             return _compact(cells, low, np.arange(low, high + 1))
     step = BATCH_CELLS // cells.shape[1] + 1
-    return join([_code_bytes(cells[at : at + step]) for at in range(0, len(cells), step)])
+    parts = []
+    for start in range(0, len(cells), step):
+        if start:
+            work.report(CODING, start / len(cells))
+        parts.append(_code_bytes(cells[start : start + step]))
+    return join(parts)
 
 
 def code_entries(entries: NDArray[Any], vocabulary: Sequence[Any], ordered: bool = False) -> Coded:
@@ -153,7 +160,7 @@ def _code_ranks(ranks: NDArray[np.int32], words: NDArray[Any]) -> Coded:
 
 def _fits(cells: NDArray[Any], span: int) -> bool:
     """Whether a flag for each column and each of `span` values costs less than hashing."""
-    return len(cells) * span <= min(cells.size + 4096, 1 << 24)
+    return len(cells) * span <= min(2 * cells.size + 4096, 1 << 24)
 
 
 def _compact(cells: NDArray[Any], low: int, words: NDArray[Any], gaps: int = 0) -> Coded:

@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 from reducta import frames, work
 from reducta.errors import ReductaError
 from reducta.messages import Message
-from reducta.rough.coding import BATCH_CELLS, MISSING, Coded, code_array, code_entries, join
+from reducta.rough.coding import BATCH_CELLS, CODING, MISSING, Coded, code_array, code_entries, join
 from reducta.rough.distinct import number_rows
-
-_CODING = Message("table.coding")
 
 
 def encode(data: Any) -> tuple[Sequence[Hashable], Coded]:
@@ -89,7 +87,7 @@ def _by_kind(
         step = 1 if kind is None else BATCH_CELLS // rows + 1
         for start in range(0, len(positions), step):
             if len(order) * rows > BATCH_CELLS:
-                work.report(_CODING, len(order) / len(columns))
+                work.report(CODING, len(order) / len(columns))
             order += positions[start : start + step]
             parts.append(code(kind, [columns[at] for at in positions[start : start + step]]))
     coded = join(parts)

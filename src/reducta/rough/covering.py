@@ -17,6 +17,8 @@ from reducta.rough.relation import SAMPLE, Flags, Relation
 
 SEARCHING = Message("table.searching")
 
+_ROUNDS = 15  # earlier samples that are kept, so that a long reduct does not slow each round
+
 
 class _Sample:
     """Difference sets as [rounds, attributes] of words, with one bit for each set."""
@@ -33,7 +35,8 @@ class _Sample:
             return True
         if found.shape[1] < SAMPLE:
             found = found.take(np.arange(SAMPLE), axis=1, mode="wrap")
-        self.words = np.concatenate((self.words, np.packbits(found).view(np.uint64)[None]))
+        batch = np.packbits(found).view(np.uint64)
+        self.words = np.concatenate((self.words[-_ROUNDS:], batch[None]))
         return False
 
 
@@ -41,9 +44,9 @@ def find_reduct(relation: Relation) -> Flags:
     """A reduct, short but not always the shortest."""
     sample, subset = _Sample(relation), guess_reduct(relation)
     while not sample.accepts(subset):
-        _extend(sample.words, subset)
-    step = relation.width
-    while dropped := _thin(sample.words, trial := subset.copy(), step):
+        _extend(sample.words[-1], subset)
+    step, needed = relation.width, np.zeros(relation.width, np.bool_)
+    while dropped := _thin(sample.words, trial := subset.copy(), needed, step):
         if sample.accepts(trial):
             subset, step = trial, 2 * dropped
         else:
@@ -53,32 +56,23 @@ def find_reduct(relation: Relation) -> Flags:
 
 @kernel
 def _extend(words: Words, subset: Flags) -> None:
-    """Add the attribute that meets the most unmet sets, until none is unmet."""
-    rounds, width = words.shape
-    unmet = np.empty(rounds, np.uint64)
-    for batch in range(rounds):
-        unmet[batch] = ~np.uint64(0)
-        for attribute in range(width):
-            if subset[attribute]:
-                unmet[batch] &= ~words[batch, attribute]
-    while True:
-        best, most = 0, 0
-        for attribute in range(width):
-            met = 0
-            for batch in range(rounds):
-                met += popcount(words[batch, attribute] & unmet[batch])
-            if met > most:
-                best, most = attribute, met
-        if not most:
-            return
+    """Add the attribute that meets the most of one round's sets, until all are met."""
+    unmet = ~np.uint64(0)
+    while unmet:
+        best = 0
+        for attribute in range(len(words)):
+            if popcount(words[attribute] & unmet) > popcount(words[best] & unmet):
+                best = attribute
         subset[best] = True
-        for batch in range(rounds):
-            unmet[batch] &= ~words[batch, best]
+        unmet &= ~words[best]
 
 
 @kernel
-def _thin(words: Words, subset: Flags, limit: int) -> int:
-    """Drop up to `limit` attributes that no set needs, the least useful first, and count them."""
+def _thin(words: Words, subset: Flags, needed: Flags, limit: int) -> int:
+    """Drop up to `limit` attributes that no set needs, the least useful first, and count them.
+
+    Those that alone meet a set before any is dropped are `needed` from now on.
+    """
     rounds, width = words.shape
     twice = np.empty(rounds, np.uint64)
     for dropped in range(limit):
@@ -90,11 +84,12 @@ def _thin(words: Words, subset: Flags, limit: int) -> int:
                     once |= words[batch, attribute]
         worst, least = -1, SAMPLE * rounds
         for attribute in range(width):
-            if subset[attribute]:
+            if subset[attribute] and not needed[attribute]:
                 met, alone = 0, np.uint64(0)
                 for batch in range(rounds):
                     met += popcount(words[batch, attribute])
                     alone |= words[batch, attribute] & ~twice[batch]
+                needed[attribute] = alone != 0 and dropped == 0
                 if not alone and met <= least:
                     worst, least = attribute, met
         if worst < 0:

@@ -6,7 +6,7 @@ A number that equals a cut belongs to the interval above it. NaN is missing, and
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import pairwise
-from math import log2
+from math import isnan, log2
 from numbers import Integral, Real
 from typing import Any
 
@@ -38,6 +38,16 @@ def bin_numbers(numbers: ArrayLike, cuts: ArrayLike) -> NDArray[np.int32]:
     numbers = np.asarray(numbers, np.float64)
     bins = np.searchsorted(np.asarray(cuts, np.float64), numbers, side="right")
     return np.where(np.isnan(numbers), MISSING, bins).astype(np.int32)
+
+
+def halfway(below: float, above: float) -> float:
+    """A cut that parts two numbers: their middle, without rounding's stray digits.
+
+    >>> halfway(0.1, 0.2)
+    0.15
+    """
+    middle = float(f"{below / 2 + above / 2:.14g}")
+    return middle if below < middle <= above else above
 
 
 def interval_names(cuts: Iterable[float]) -> list[str]:
@@ -102,7 +112,7 @@ def find_cuts(
     found = {}
     for position in np.flatnonzero(table.subset(attributes)):
         name, values = table.attributes[position], table.values[position]
-        if attributes is None and not (values and all(map(_is_number, values))):
+        if attributes is None and not (values and _all_numbers(values)):
             continue
         work.report(_CUTTING, position / len(table.attributes))
         numbers = _numbers(name, values)[table.codes[:, position]]
@@ -142,21 +152,22 @@ def apply_cuts(data: Any, cuts: Cuts) -> dict[Hashable, list[Any]]:
     }
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real | Decimal) and not isinstance(value, bool)
+def _all_numbers(values: Iterable[object]) -> bool:
+    kinds = set(map(type, values))
+    return bool not in kinds and all(issubclass(kind, Real | Decimal) for kind in kinds)
 
 
 def _numbers(name: Hashable, values: Values) -> Numbers:
     """The number of each code, with NaN last for the code of a missing value."""
-    for value in values:
-        if not _is_number(value):
-            raise ReductaError(Message("table.not_numbers", name=str(name), value=str(value)))
+    if not _all_numbers(values):
+        other = next(value for value in values if not _all_numbers([value]))
+        raise ReductaError(Message("table.not_numbers", name=str(name), value=str(other)))
     return np.append(np.asarray(values, np.float64), np.nan)
 
 
 def _checked(name: Hashable, cuts: Iterable[float]) -> Numbers:
     given = list(cuts) if isinstance(cuts, Iterable) else [cuts]
-    if not all(_is_number(cut) and cut == cut for cut in given):
+    if not _all_numbers(given) or any(map(isnan, given)):
         raise ReductaError(Message("table.bad_cuts", name=str(name)), "cuts")
     return np.unique(np.array(given, np.float64))
 
@@ -173,12 +184,8 @@ def _ascending(
 
 
 def _between(ordered: Numbers, steps: NDArray[np.intp]) -> Numbers:
-    """A cut above the number at each step: halfway to the next, without rounding's stray digits."""
-    cuts = []
-    for below, above in zip(ordered[steps].tolist(), ordered[steps + 1].tolist(), strict=True):
-        middle = float(f"{below / 2 + above / 2:.14g}")
-        cuts.append(middle if below < middle <= above else above)
-    return np.array(cuts, np.float64)
+    """A cut above the number at each step."""
+    return np.fromiter(map(halfway, ordered[steps].tolist(), ordered[steps + 1].tolist()), float)
 
 
 def _best_step(ordered: Numbers, labels: NDArray[np.intp], weights: Numbers) -> int | None:

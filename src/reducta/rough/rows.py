@@ -50,7 +50,7 @@ class DistinctRows:
         names, coded = encode(data)
         self.decision, outcome = None, None
         if isinstance(decision, Hashable) and decision is not None and _is_name(decision, names):
-            position = _find_column(decision, names)
+            position = find_column(decision, names, "decision")
             self.decision = names[position]
             names = [*names[:position], *names[position + 1 :]]
             coded, outcome = _split_off(coded, position)
@@ -228,13 +228,13 @@ def _is_name(decision: Hashable, names: Sequence[Hashable]) -> bool:
     return isinstance(decision, str) or not hasattr(decision, "__len__")
 
 
-def _find_column(wanted: Hashable, names: Sequence[Hashable]) -> int:
+def find_column(wanted: Hashable, names: Sequence[Hashable], setting: str) -> int:
     """A column by its name or, failing that, by its index."""
     if wanted in names:
         return names.index(wanted)
     if isinstance(wanted, Integral) and -len(names) <= int(wanted) < len(names):
         return int(wanted) % len(names)
-    raise no_column(wanted, names, "decision")
+    raise no_column(wanted, names, setting)
 
 
 def abridged(names: Sequence[object]) -> list[str]:

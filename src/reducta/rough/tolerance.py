@@ -50,7 +50,7 @@ class Tolerance(Relation):
         return kept
 
     def conflicts(self, subset: Flags) -> Index:
-        lost = np.flatnonzero(self.region & ~self.positive(subset))
+        lost = np.flatnonzero(self._some_lost(subset))
         pairs = [np.empty((0, 2), np.int32)]
         for row in lost[:: len(lost) // _SUSPECTS + 1]:
             rivals = np.flatnonzero(
@@ -62,11 +62,27 @@ class Tolerance(Relation):
             pairs.append(np.column_stack([np.full_like(nearest, row), nearest]))
         return np.concatenate(pairs, dtype=np.int32)
 
+    def _some_lost(self, subset: Flags) -> Flags:
+        """Rows that the subset takes out of the positive region: some of them, if there are any."""
+        if self._sizes is not None:
+            return ~self.positive(subset)
+        sums = self._walk(subset, self.decisions, np.ones(len(self.region)), self.region)
+        return self.region & np.isnan(sums)
+
     def _count_alike(self, subset: Flags) -> Amounts:
         return self.weigh(subset, np.ones(len(self.decisions)))
 
-    def _walk(self, subset: Flags, labels: NDArray[Any], weights: NDArray[Any]) -> Amounts:
-        """For each row, the weight of the rows alike, or NaN if one of them has another label."""
+    def _walk(
+        self,
+        subset: Flags,
+        labels: NDArray[Any],
+        weights: NDArray[Any],
+        watched: Flags | None = None,
+    ) -> Amounts:
+        """For each row, the weight of the rows alike, or NaN if one of them has another label.
+
+        The walk ends early, leaving zeros, once a `watched` row has its NaN.
+        """
         parts, firsts = refine(self.partition(subset)[0], labels)
         columns = self.columns[subset].take(firsts, axis=1)
         # Columns with few gaps come first, where they cut the most branches.
@@ -76,10 +92,12 @@ class Tolerance(Relation):
         sorted_labels = labels[firsts[order]].astype(np.int32)
         sorted_weights = np.bincount(parts, weights).astype(np.float64)[order]
         sums, done = np.zeros(len(rows)), 0
-        while done < len(rows):
+        places = np.argsort(order).take(parts)
+        alarms = places[:0] if watched is None else places[watched]
+        while done < len(rows) and not np.isnan(sums.take(alarms)).any():
             work.report(COMPARING, done / len(rows))
             done = _sum_alike(rows, sorted_labels, sorted_weights, done, sums)
-        return sums.take(np.argsort(order).take(parts))
+        return sums.take(places)
 
 
 @kernel
