@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from reducta.fca.context import Context
 
 IMPLICATION_LIMIT = 1_000_000
-IMPLICATION_BYTES = 400_000_000  # lowers the limit where there are thousands of attributes
+IMPLICATION_BYTES = 200_000_000  # lowers the limit where there are many hundreds of attributes
 CONCEPT_LIMIT = 50_000_000  # the search passes through every concept
 
 _SHOWN = 20

@@ -42,7 +42,7 @@ class Path(NamedTuple):
     # further down that still lacks this one.
     blockers: NDArray[np.int32]
     order: Integers
-    scratch: Words
+    scratch: Words  # room for two sets, and for a word an attribute
 
 
 def search(rows: Words, weights: Integers, width: int, min_support: int) -> Iterator[Found]:
@@ -167,7 +167,8 @@ def _saturate(
 ) -> bool:
     """Apply the implications to `grown`, and tell whether it ends as a pseudo-intent.
 
-    It does not if it reaches its closure, or gains an attribute before `new`.
+    It does not if it reaches its closure, or gains an attribute before `new`. `lacking` is room
+    for a mask an attribute, with which a block is tested in one loop that has no branch.
     """
     words, width = found.common.shape[1], found.holders.shape[1]
     common, holders = pointer(found.common, 0), pointer(found.holders, 0)

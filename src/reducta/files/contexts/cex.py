@@ -13,8 +13,10 @@ from reducta.files.contexts.text import Listener, told_apart, writable
 from reducta.files.source import File, file_name, read_bytes, read_text
 from reducta.messages import Message
 
-MAX_BYTES = 2**27
-MAX_ELEMENTS = 4_000_000
+MAX_BYTES = 2**26
+MAX_ELEMENTS = 2_000_000
+
+_PIECE = 2**20  # between two chances to hear Ctrl-C
 
 
 class _Builder(TreeBuilder):
@@ -79,7 +81,8 @@ def _parse(file: File, encoding: str | None) -> Element:
     document = read_text(file, encoding) if encoding else data  # XML declares its own encoding.
     parser = XMLParser(target=_Builder())
     try:
-        parser.feed(document)
+        for start in range(0, len(document), _PIECE):
+            parser.feed(document[start : start + _PIECE])
         root: Element = parser.close()
     except (ParseError, LookupError, ValueError) as error:
         raise ReductaError(Message("context.cex_damaged", file=name, reason=error)) from error
