@@ -37,6 +37,10 @@ def test_pandas_labels_are_kept_as_they_are():
     assert Context(frame.astype(pd.SparseDtype(bool))) == Context(TABLE, "xy")
 
 
+def test_a_frame_without_columns_keeps_its_rows():
+    assert Context(pd.DataFrame(index=["x", "y"])).shape == (2, 0)
+
+
 def test_a_sparse_matrix_is_never_spread_into_bytes():
     matrix = sparse.eye_array(8000, dtype=bool, format="csr")
     tracemalloc.start()

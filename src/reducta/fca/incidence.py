@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from reducta.bits import Words
 from reducta.errors import LimitError, ReductaError
 from reducta.fca.names import Names
 from reducta.messages import Message
+
+if TYPE_CHECKING:
+    import polars as pl
 
 MAX_CELLS = 2**34  # 2 GB of packed rows
 _WORDS_AT_ONCE = 2**16  # stays in the processor's cache
@@ -118,7 +121,8 @@ def _of_sparse(matrix: Any) -> Incidence:
 
 def _of_frame(source: Any) -> Incidence:
     frame = frames.to_polars(source)
-    series, height = frame.get_columns(), frame.height
+    series = columns_of(frame)
+    height = len(source) if frames.library_of(source) == "pandas" else frame.height
     objects, attributes = labels_of(source, frame.columns)
     if len(series) > 1 and series[0].dtype.to_python() is str and series[0].is_unique().all():
         objects, attributes = series.pop(0).to_list(), attributes[1:]
@@ -129,6 +133,11 @@ def _of_frame(source: Any) -> Incidence:
             raise _not_boolean(column[odd[0]], odd[0], attributes[position])
         columns[position] = bits.pack(cells.astype(np.bool_, copy=False))
     return Incidence(transpose(columns, height), len(series), objects, attributes)
+
+
+def columns_of(frame: "pl.DataFrame") -> list["pl.Series"]:
+    """The columns without their names, as Polars takes a name such as "^a$" for a pattern."""
+    return [column.alias("") for column in frame.get_columns()]
 
 
 def labels_of(frame: Any, headers: Names) -> tuple[Names | None, Names]:

@@ -11,6 +11,7 @@ from reducta.bits import Words
 from reducta.errors import ReductaError, require_choice
 from reducta.fca.incidence import (
     Incidence,
+    columns_of,
     labels_of,
     matrix_of,
     pack_crosses,
@@ -41,7 +42,7 @@ def scale_table(table: Any, scales: Scales, threshold: float, order: Orders) -> 
 
     attributes: list[Hashable] = []
     columns = [np.empty((0, bits.word_count(frame.height)), np.uint64)]
-    for name, cells in zip(headers, map(_plain, frame), strict=True):
+    for name, cells in zip(headers, map(_plain, columns_of(frame)), strict=True):
         scale = _scale_of(name, cells, scales, order)
         if scale == "threshold":
             attributes.append(name)

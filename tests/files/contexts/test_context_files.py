@@ -26,6 +26,7 @@ NAMES = [
     "object",
     "X.",
     "[final]",
+    "^a.*$",
 ]
 
 
@@ -44,7 +45,7 @@ def test_the_reference_shapes(data):
 @pytest.mark.parametrize("suffix", [".cxt", ".cex", ".csv", ".CXT"])
 def test_round_trips_keep_awkward_names(suffix, tmp_path):
     for seed in range(20):
-        objects, attributes = (random.Random(seed + k).sample(NAMES, 1 + seed % 11) for k in (0, 1))
+        objects, attributes = (random.Random(seed + k).sample(NAMES, 1 + seed % 12) for k in (0, 1))
         context = Context(random_table(seed, len(objects), len(attributes)), objects, attributes)
         write_context(context, tmp_path / f"out{suffix}")
         assert read_context(tmp_path / f"out{suffix}") == context
