@@ -44,7 +44,7 @@ def test_weak_rules_are_shown_only_among_the_steps():
     assert all(rule.lift > 1 for rule in model.rules)
 
 
-@pytest.mark.parametrize(("mark", "words"), [(90, "nobody failed"), (10, "nobody passed")])
+@pytest.mark.parametrize(("mark", "words"), [(90, "nobody failed"), (55, "nobody passed")])
 def test_one_outcome_only_is_refused(mark, words):
     with pytest.raises(ReductaError, match=words):
         reducta.learn(make_class(0).with_columns(Final=mark), method="dla", pass_mark=60)

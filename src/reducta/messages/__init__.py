@@ -10,11 +10,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from string import Formatter
 from typing import Literal
 
 Language = Literal["en", "zh"]
 
 _COMMA = {"en": ", ", "zh": "、"}
+# Chinese sets Latin letters and digits off with a space, and only the value can tell if it has any.
+_SEAM = re.compile("[一-鿿][0-9A-Za-z]|[0-9A-Za-z%][一-鿿]")
 _OPTION = re.compile(r"--[a-z][a-z-]*")
 
 
@@ -25,7 +28,7 @@ class Message:
     A value may be another message, or a list or tuple, which is joined with commas.
 
     >>> Message("common.both", first="a", second=["b", "c"]).text("zh")
-    'a且b、c'
+    'a 且 b、c'
     """
 
     key: str
@@ -49,7 +52,11 @@ class Message:
                 return _COMMA[lang].join(str(shown(item)) for item in value)
             return value
 
-        return template.format_map({key: shown(value) for key, value in self.values.items()})
+        text = ""
+        for literal, key, spec, _ in Formatter().parse(template):
+            for piece in (literal, format(shown(self.values[key]), spec or "") if key else ""):
+                text += " " * bool(lang == "zh" and _SEAM.match(text[-1:] + piece[:1])) + piece
+        return text
 
     def __str__(self) -> str:
         return self.text()

@@ -12,6 +12,7 @@ import numpy as np
 from reducta.rough.cones import Chains, Floats, Premise, overlaps
 from reducta.rough.logistic import fit, logistic
 from reducta.rough.quality import auc
+from reducta.rough.rule import Z95
 from reducta.rough.selection import Flags, LeastSquares
 from reducta.rough.smoothing import FEWEST_ROWS, Estimate, Evidence, estimate
 
@@ -109,7 +110,10 @@ def _candidates(evidence: Evidence, smooth: Estimate) -> tuple[list[Premise], Le
     gram = weight - np.outer(weight.diagonal(), weight.diagonal()) / spread.sum()
     gram[-1] = gram[:, -1] = covariances(evidence.tiebreak)
     sizes, rows = shared.diagonal(), len(chances)
-    riskier = shared[-1] * rows > sizes * sizes[-1]
+    rate = sizes[-1] / rows
+    # A reader checks a rule alone, so its own counts must be beyond chance.
+    by_chance = np.sqrt(sizes * (1 - sizes / rows) * rate * (1 - rate))
+    riskier = shared[-1] - sizes * rate > Z95 * by_chance
     favour *= riskier & (sizes >= FEWEST_ROWS) & (sizes <= _WIDEST * rows)
     problem = LeastSquares(gram, covariances(smooth.log_odds), _near_duplicates(shared, places))
     return [*premises, *joint, ()], problem, favour

@@ -109,12 +109,11 @@ def _next_pattern(evidence: Evidence, model: Fit) -> Premise | None:
         premise: Premise = ()
         rows = np.arange(len(labels))
         while len(premise) < MOST_CONDITIONS:
-            cone, rows = chains.narrow(rows, values, merit)
-            if len(rows) < FEWEST_ROWS or not chains.exists[cone]:
+            cone, inside = chains.narrow(rows, values, merit)
+            if not FEWEST_ROWS <= len(inside) < len(rows):
                 break
+            rows = inside
             premise = (*(other for other in premise if other[0] != cone[0]), cone)
-            if premise in candidates:
-                break
             candidates.append(premise)
             allowed[premise[0][0]] = 0
     if not candidates:

@@ -53,7 +53,9 @@ def _reason(matched: Sequence[Finding]) -> Message:
         if len(reasons) < MOST_REASONS and not names <= told:
             told |= names
             counts = {"count": int(rule.covered), "correct": int(rule.correct)}
-            reasons.append(Message("model.reason", who=finding.who, **counts))
+            # Where weights add up, one rule's rate is not this student's risk and would mislead.
+            counted = Message("model.reason", who=finding.who, **counts)
+            reasons.append(counted if finding.weight is None else finding.who)
     if not reasons:
         return Message("model.no_reason")
     return reduce(lambda one, other: Message("model.reasons", first=one, second=other), reasons)

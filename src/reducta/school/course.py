@@ -11,7 +11,6 @@ from reducta.school.gradebook import Outcome
 class Course:
     method: Method
     outcome: Outcome
-    fail: tuple[str, ...]  # the failing values as the teacher gave them, for the next class too
     batches: tuple[str, ...]  # the digest of each class seen
 
     def joined_by(self, batch: Batch) -> "Course":

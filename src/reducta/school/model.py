@@ -146,7 +146,7 @@ class Model:
         options = replace(
             options,
             outcome=options.outcome or course.outcome.name,
-            fail=options.fail or course.fail,
+            fail=options.fail or course.outcome.fail,
         )
         return read_gradebook(
             source,
@@ -167,7 +167,7 @@ def learn(source: Source | Gradebook, *, method: str = "validated", **options: A
     chosen = _options(options)
     book = source if isinstance(source, Gradebook) else read_gradebook(source, chosen)
     batch = first_batch(book, fine=method == "validated")
-    course = Course(cast(Method, method), batch.outcome, tuple(chosen.fail), (batch.digest,))
+    course = Course(cast(Method, method), batch.outcome, (batch.digest,))
     if batch.patterns.fine:
         return Model(course, ValidatedLesson.learn(batch.patterns), batch.reading)
     return Model(course, ExactLesson.learn(method, batch.patterns), batch.reading)

@@ -41,6 +41,7 @@ class _Outcome(BaseModel):
     fail: tuple[str, ...]
     pass_mark: Number | None
     maximum: Number | None
+    by_words: bool
 
 
 class _Column(BaseModel):
@@ -67,7 +68,6 @@ class _Rules(BaseModel):
 class _File(_Header):
     method: Method
     outcome: _Outcome
-    fail_given: tuple[str, ...]
     columns: Annotated[list[_Column], Field(min_length=1)]
     key_assessments: list[str]
     rules: _Rules
@@ -93,7 +93,6 @@ def write_model(course: Course, lesson: Lesson) -> bytes:
         version=VERSION,
         method=course.method,
         outcome=_Outcome(**asdict(course.outcome)),
-        fail_given=course.fail,
         columns=[
             _Column(**asdict(column), missed=missed)
             for column, missed in zip(patterns.columns, patterns.missed, strict=True)
@@ -122,9 +121,7 @@ def read_model(file: File) -> tuple[Course, Lesson]:
         content = _File.model_validate_json(data)
         _require(content.checksum == content.sealed())
         outcome = Outcome(**content.outcome.model_dump())
-        return Course(content.method, outcome, content.fail_given, content.batches), _lesson(
-            content
-        )
+        return Course(content.method, outcome, content.batches), _lesson(content)
     except (ValueError, LookupError, TypeError) as error:
         raise ReductaError(Message("model.damaged", source=name)) from error
 

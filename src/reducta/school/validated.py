@@ -56,7 +56,7 @@ class ValidatedLesson:
             for premise, (covered, correct) in zip(premises, counts.tolist(), strict=True)
         )
         order = strongest_first(rules)
-        return cls(patterns, key, rules.take(order), weights[order], base)
+        return cls(patterns, key, RuleList.of(list(rules.take(order))), weights[order], base)
 
     def extended(self, batch: Patterns) -> "ValidatedLesson":
         return self.learn(self.patterns.plus(batch))
