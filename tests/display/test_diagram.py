@@ -38,6 +38,8 @@ def test_boxes_lie_inside_apart_and_in_order(seed):
     for a, b in combinations(edges, 2):
         assert a[1] <= b[0] or b[1] <= a[0] or a[3] <= b[2] or b[3] <= a[2]
     assert all(layout.centres[lower][1] > layout.centres[upper][1] for lower, upper in covers)
+    ends = sorted((layout.centres[upper], layout.centres[lower]) for lower, upper in covers)
+    assert sorted((line[0], line[-1]) for line in layout.lines) == ends
     assert layout == arrange(boxes, covers)
 
 

@@ -15,8 +15,8 @@ from unicodedata import east_asian_width
 from reducta.display.layout import Box, Point, arrange
 from reducta.messages import Language, Message
 
-_FONT = "system-ui, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
-_INK, _QUIET, _LINE, _ACCENT, _TINT = "#1d2b33", "#55646d", "#a9b6bd", "#17607a", "#e3f0f4"
+_FONT = "'Segoe UI', Arial, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
+_INK, _QUIET, _LINE, _ACCENT, _TINT = "#1d2b33", "#55646d", "#98a7af", "#17607a", "#e3f0f4"
 _SIZE, _LEADING = 12, 15
 _LABEL_WIDTH = 124
 _ATTRIBUTES_SHOWN, _OBJECTS_SHOWN, _TOOLTIP_SHOWN = 4, 3, 40
@@ -54,14 +54,14 @@ class Diagram:
         partial = len(self.nodes) < self.total
         width = round(max(layout.width, _width(note) + 24 if partial else 0))
         height = round(layout.height + (2 * _LEADING if partial else 0))
-        path = "".join(f"M{a:.0f} {b:.0f}L{c:.0f} {d:.0f}" for (a, b), (c, d) in layout.segments)
+        path = "".join("M" + "L".join(f"{x:.0f} {y:.0f}" for x, y in line) for line in layout.lines)
         parts = [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
             f' viewBox="0 0 {width} {height}" font-family="{_FONT}" font-size="{_SIZE}"'
             f' text-anchor="middle" xml:lang="{lang}">',
             f'<rect width="{width}" height="{height}" fill="#fff"/>',
             f'<g transform="translate({(width - layout.width) / 2:.0f})">',
-            f'<path d="{path}" fill="none" stroke="{_LINE}" stroke-width="1.2"/>',
+            f'<path d="{path}" fill="none" stroke="{_LINE}" stroke-width="1.2" stroke-linejoin="round"/>',
             *(figure.svg(i, layout.centres[i]) for i, figure in enumerate(figures)),
             "</g>",
             _text(note, height - _LEADING, f'x="{width // 2}" fill="{_QUIET}"') if partial else "",
@@ -124,7 +124,7 @@ def _label(lines: list[str], top: float, paper: str, ink: str) -> str:
     width = max(map(_width, lines)) + 10
     backing = (
         f'<rect x="{-width / 2:.0f}" y="{top:.0f}" width="{width:.0f}"'
-        f' height="{_LEADING * len(lines) + 5}" rx="4" fill="{paper}" fill-opacity=".88"/>'
+        f' height="{_LEADING * len(lines) + 5}" rx="4" fill="{paper}" fill-opacity=".75"/>'
     )
     rows = (_text(line, top + _LEADING * i - 1, f'fill="{ink}"') for i, line in enumerate(lines, 1))
     return backing + "".join(rows)

@@ -1,15 +1,17 @@
 """Where the nodes and lines of a line diagram go, given the room that each node's labels need."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import dist
 
 Point = tuple[float, float]
 
-_STEP = 56  # between neighbours whose labels are short
+_STEP = 84  # between neighbours whose labels are short
 _GAP = 14  # between neighbouring labels
-_RISE = 34  # between the labels of two layers
+_RISE = 40  # between the labels of two layers
+_CLEARANCE = 26  # between a line and the centre of a node that it passes
 _MARGIN = 12
 
 
@@ -25,7 +27,7 @@ class Box:
 @dataclass(frozen=True)
 class Layout:
     centres: list[Point]
-    segments: list[tuple[Point, Point]]  # a line that skips a layer bends there, to miss its nodes
+    lines: list[list[Point]]  # one for each cover, from the top down
     width: float
     height: float
 
@@ -50,9 +52,11 @@ def arrange(boxes: Sequence[Box], covers: Sequence[tuple[int, int]]) -> Layout:
     left = min((x - room[vertex].width / 2 for vertex, (x, _) in places.items()), default=0)
     right = max((x + room[vertex].width / 2 for vertex, (x, _) in places.items()), default=0)
     places = {vertex: (x - left + _MARGIN, y) for vertex, (x, y) in places.items()}
+    centres = [places[node] for node in range(len(boxes))]
+    routes = ([places[vertex] for vertex in route] for route in _routes(len(boxes), edges))
     return Layout(
-        centres=[places[node] for node in range(len(boxes))],
-        segments=[(places[upper], places[lower]) for upper, lower in edges],
+        centres=centres,
+        lines=[_straightened(route, centres) for route in routes],
         width=right - left + 2 * _MARGIN,
         height=max(top - _RISE, 0) + _MARGIN,
     )
@@ -73,6 +77,26 @@ def _grid(
     positions, _, _, segments = from_edges(edges, vertex_spacing=1, ranking_type="up")[0]
     grid = {vertex: place for vertex, place in positions if vertex != root}
     return grid, sorted(segment for segment in segments if root not in segment)
+
+
+def _routes(count: int, edges: list[tuple[int, int]]) -> Iterator[list[int]]:
+    """Each cover as its upper node, its bends and its lower node."""
+    onward = dict(edges)  # a bend has one edge down
+    for upper, lower in edges:
+        if upper < count:
+            route = [upper, lower]
+            while route[-1] >= count:
+                route.append(onward[route[-1]])
+            yield route
+
+
+def _straightened(route: list[Point], centres: list[Point]) -> list[Point]:
+    """A line keeps its bends only where a straight one would seem to touch another node."""
+    (x0, y0), (x1, y1) = route[0], route[-1]
+    reach = _CLEARANCE * dist(route[0], route[-1])
+    passed = ((x, y) for x, y in centres if y0 < y < y1)
+    touches = any(abs((x - x0) * (y1 - y0) - (y - y0) * (x1 - x0)) < reach for x, y in passed)
+    return route if touches else [route[0], route[-1]]
 
 
 def _spread(wanted: list[float], widths: list[float]) -> list[float]:

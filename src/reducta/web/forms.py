@@ -160,7 +160,9 @@ def _readings(attempt: Attempt) -> dict[str, Text]:
     findings = attempt.findings
     if findings is None:
         return {}
-    readings: dict[str, Text] = {each.name: each.why for each in findings.skipped}
+    readings: dict[str, Text] = {
+        each.name: Message("form.is_skipped", why=each.why) for each in findings.skipped
+    }
     if isinstance(findings, GroupFindings):
         counts = findings.trait_counts.items()
         return readings | {name: Message("form.is_trait", count=count) for name, count in counts}

@@ -8,6 +8,7 @@ from contextlib import suppress
 from threading import Thread
 
 import uvicorn
+from fastapi import FastAPI
 
 from reducta.errors import ReductaError
 from reducta.messages import Language, Message
@@ -30,7 +31,7 @@ def serve(
     """
     with listen(port) as listener:
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
-        server = create_server(lang)
+        server = create_server(create_app(lang))
         announce(Message("page.serving", address=address))
         Thread(target=warm_up, daemon=True).start()
         if open_browser:
@@ -39,9 +40,9 @@ def serve(
             server.run([listener])
 
 
-def create_server(lang: Language | None = None) -> uvicorn.Server:
+def create_server(app: FastAPI) -> uvicorn.Server:
     config = uvicorn.Config(
-        create_app(lang),
+        app,
         access_log=False,
         log_level="error",
         proxy_headers=False,

@@ -6,7 +6,8 @@ from typing import Any
 import polars as pl
 
 from reducta.messages import Language
-from reducta.school.gradebook import MISSED, Column
+from reducta.school.findings import Forecast
+from reducta.school.gradebook import MISSED
 from reducta.views.document import Ranking
 from reducta.views.ranking import ranked
 from reducta.views.words import percent
@@ -22,35 +23,35 @@ class Listing:
 def listing(ranking: Ranking, lang: Language) -> Listing:
     forecast = ranking.forecast
     rows = ranked(forecast, lang, ranking.limit)
-    advice = rows.unique("advice", maintain_order=True).select("advice", "reason", "revisit")
+    matched = {place: forecast.advice[place].rules for place in rows["advice"].unique()}
+    rules = {place: forecast.rules[place] for place in set().union(*matched.values())}
     data = {
         **rows.select("rank", "id", "name", "at_risk", "advice").to_dict(as_series=False),
         "risk": [percent(risk) for risk in rows["risk"]],
         "average": rows["average"].fill_nan(None).round(1).to_list(),
-        "marks": _marks(forecast.marks, forecast.columns).gather(rows["row"]).to_list()
-        if forecast.columns
-        else [],
-        "columns": [_column(column) for column in forecast.columns],
-        "rules": [finding.sentence.text(lang) for finding in forecast.rules],
-        "advices": {
-            place: {"reason": reason, "revisit": revisit, "rules": forecast.advice[place].rules}
-            for place, reason, revisit in advice.iter_rows()
+        "reason": _shared(rows["reason"]),
+        "revisit": _shared(rows["revisit"]),
+        "matched": matched,
+        "rules": {
+            place: {"who": finding.who.text(lang), "sentence": finding.sentence.text(lang)}
+            for place, finding in rules.items()
         },
+        "marks": _marks(forecast, rows["row"]),
+        "columns": [
+            {"name": column.name, "maximum": column.maximum, "pass": column.pass_mark}
+            for column in forecast.columns
+            if column.kind == "mark"
+        ],
     }
     return Listing(rows, rows["name"].null_count() < rows.height, data)
 
 
-def _column(column: Column) -> dict[str, object]:
-    marked = column.kind == "mark"
-    return {
-        "name": column.name,
-        "maximum": column.maximum if marked else None,
-        "pass": column.pass_mark if marked else None,
-        "labels": column.labels,
-    }
+def _shared(texts: pl.Series) -> dict[str, list[Any]]:
+    """Each text once, and for each student which is theirs."""
+    return {"texts": texts.unique().sort().to_list(), "of": (texts.rank("dense") - 1).to_list()}
 
 
-def _marks(marks: pl.DataFrame, columns: tuple[Column, ...]) -> pl.Series:
+def _marks(forecast: Forecast, rows: pl.Series) -> list[str]:
     """A student's marks in one string, such as "80 m ? 7.5": m is missed and ? is unknown."""
 
     def cell(mark: pl.Expr) -> pl.Expr:
@@ -58,5 +59,7 @@ def _marks(marks: pl.DataFrame, columns: tuple[Column, ...]) -> pl.Series:
         known = pl.when(mark == MISSED).then(pl.lit("m")).when(mark.is_not_nan()).then(points)
         return known.otherwise(pl.lit("?"))
 
-    cells = (cell(pl.nth(place)) for place in range(len(columns)))
-    return marks.select(pl.concat_str(cells, separator=" ")).to_series()
+    if not forecast.marks.width:
+        return []
+    cells = (cell(pl.nth(place)) for place in range(forecast.marks.width))
+    return forecast.marks[rows].select(pl.concat_str(cells, separator=" ")).to_series().to_list()

@@ -1,6 +1,6 @@
 // The ranked list. Only the rows in view are drawn, so a list of any length stays quick.
 
-const FIRST_ROWS = 25;
+const FIRST_ROWS = 20;
 const MORE_ROWS = 100;
 const PRINTED_ROWS = 5000;
 
@@ -96,42 +96,49 @@ class StudentRanking extends HTMLElement {
   }
 
   student(i) {
-    const { rank, id, name, risk, average, advice, advices } = this.data;
+    const { rank, id, name, risk, average, advice, matched, reason, revisit } = this.data;
+    const rules = matched[advice[i]].map((place) => this.data.rules[place]);
     return {
-      ...advices[advice[i]],
+      rules,
+      reason: reason.texts[reason.of[i]],
+      main: rules[0]?.who ?? reason.texts[reason.of[i]],
+      revisit: revisit.texts[revisit.of[i]],
       rank: rank[i],
       id: id[i],
       student: name[i] || id[i],
       detail: name[i] && name[i] !== id[i] ? id[i] : "",
       risk: risk[i],
-      average: average[i] === null ? "–" : `${average[i].toFixed(1)}%`,
+      average: average[i] === null ? "–" : average[i].toFixed(1),
     };
   }
 
   open(i) {
     const student = this.student(i);
     const cells = this.data.marks[i]?.split(" ") ?? [];
-    const rules = student.rules.map((place) =>
-      Object.assign(document.createElement("li"), { textContent: this.data.rules[place] }),
+    const rules = student.rules.map(({ sentence }) =>
+      Object.assign(document.createElement("li"), { textContent: sentence }),
     );
     fill(this.card, student).classList.toggle("at-risk", this.data.at_risk[i]);
     this.card.querySelector("[data-rules]").replaceChildren(...rules);
+    this.card.querySelector("details").hidden = !rules.length;
+    this.card.querySelector("[data-marks]").hidden = !cells.length;
     this.card.querySelector("[data-revisit]").hidden = !student.revisit;
     this.card
       .querySelector("tbody")
       .replaceChildren(...cells.map((cell, place) => this.mark(cell, this.data.columns[place])));
     this.card.showModal();
+    this.card.scrollTop = 0;
   }
 
-  mark(cell, { name, maximum, pass, labels }) {
+  mark(cell, { name, maximum, pass }) {
     const words = this.card.querySelector("table").dataset;
     const points = Number(cell);
     const absent = { m: words.missed, "?": words.unknown }[cell];
     const below = pass !== null && points < pass;
-    const mark = absent ? "" : (labels[points] ?? (maximum ? `${points} / ${maximum}` : points));
+    const mark = absent ? "" : `${points} / ${maximum}`;
     const note = absent ?? (below ? words.below : "");
     const row = stamp(this.card.querySelector("[data-mark]"), { name, mark, note });
-    const share = absent || !maximum ? 0 : Math.min(1, Math.max(0, points / maximum));
+    const share = absent ? 0 : Math.min(1, Math.max(0, points / maximum));
     row.querySelector(".bar").setAttribute("width", `${100 * share}%`);
     row.classList.toggle("low", below || cell === "m");
     return row;
