@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 from reducta.rough.cones import overlaps
 from reducta.rough.logistic import fit
 from reducta.rough.quality import auc, auc_interval
+from reducta.rough.scorecard import break_ties
 from reducta.rough.selection import LeastSquares
 
 
@@ -26,7 +27,7 @@ def test_auc_breaks_ties_by_the_second_score(seed):
     random = np.random.default_rng(seed)
     labels, score, tiebreak = random.integers([[2], [4], [3]], size=(3, 40)).astype(float)
     assert auc(labels, score) == pytest.approx(roc_auc_score(labels, score))
-    assert auc(labels, score, tiebreak) == pytest.approx(
+    assert auc(labels, break_ties(score, tiebreak)) == pytest.approx(
         roc_auc_score(labels, 3 * score + tiebreak)
     )
 

@@ -6,6 +6,7 @@ number per row, the first condition that it meets, tells which of them all it me
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,7 @@ class Chains:
     conditions: tuple[tuple[Condition, ...], ...]
     levels: Levels  # [chains, rows]; the chain's length where a row meets none
 
-    @property
+    @cached_property
     def width(self) -> int:
         """The number of levels of the longest chain."""
         return 1 + max(map(len, self.conditions), default=0)
@@ -60,7 +61,7 @@ class Chains:
         chain, place = divmod(int(merits.argmax()), self.width)
         return (chain, place), rows[self.levels[chain, rows] <= place]
 
-    @property
+    @cached_property
     def exists(self) -> NDArray[np.bool_]:
         """Which [chains, places] hold a condition."""
         lengths = np.array([len(chain) for chain in self.conditions])

@@ -23,10 +23,20 @@ class Fit:
     curvature: Floats
 
     def evidence(self, labels: Floats) -> float:
-        """Laplace's approximation of the log marginal likelihood, by which priors compare."""
+        """Laplace's approximation of the log marginal likelihood, by which models compare."""
         likelihood = labels @ self.log_odds - np.logaddexp(0, self.log_odds).sum()
         prior = np.log(self.precision).sum() - self.precision @ self.weights**2
         return float(likelihood + (prior - np.linalg.slogdet(self.curvature)[1]) / 2)
+
+    def likeliest(self, precisions: Floats) -> Floats:
+        """Which of several priors the labels bear out best, taking the likelihood as quadratic."""
+        unit = np.eye(len(self.weights))
+        curvatures = self.curvature + (precisions - self.precision)[:, None] * unit
+        pull = self.curvature @ self.weights
+        gain = np.linalg.solve(curvatures, pull) @ pull
+        evidence = gain + np.log(precisions).sum(axis=1) - np.linalg.slogdet(curvatures)[1]
+        best: Floats = precisions[evidence.argmax()]
+        return best
 
     def score_test(self, terms: Floats, labels: Floats, precision: float) -> Floats:
         """The signed z-score that each of some further terms would get."""

@@ -6,17 +6,15 @@ from reducta.rough.cones import Floats
 from reducta.rough.rule import Z95
 
 
-def auc(labels: Floats, score: Floats, tiebreak: Floats | None = None) -> float:
+def auc(labels: Floats, score: Floats) -> float:
     """The chance that a positive row outranks a negative one. Labels may be probabilities.
 
     >>> auc(np.array([0.0, 1, 0, 1]), np.array([1.0, 2, 2, 3]))
     0.875
     """
-    order = np.lexsort((score,) if tiebreak is None else (tiebreak, score))
-    differs = np.diff(score[order]) != 0
-    if tiebreak is not None:
-        differs |= np.diff(tiebreak[order]) != 0
-    ties = np.concatenate(([0], differs.cumsum()))
+    order = score.argsort()
+    ranked = score[order]
+    ties = np.concatenate(([0], (ranked[1:] != ranked[:-1]).cumsum()))
     positive = np.bincount(ties, labels[order])
     negative = np.bincount(ties) - positive
     return float(positive @ (negative.cumsum() - negative / 2) / positive.sum() / negative.sum())

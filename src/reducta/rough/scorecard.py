@@ -50,6 +50,11 @@ def learn_scorecard(evidence: Evidence) -> Scorecard:
         del premises[weights[1:].argmin()]
 
 
+def break_ties(log_odds: Floats, tiebreak: Floats) -> Floats:
+    """One score that orders by both, as a tiebreak is within some hundreds of zero."""
+    return log_odds + 1e-8 * tiebreak
+
+
 def _design(chains: Chains, premises: tuple[Premise, ...]) -> Floats:
     return np.array([chains.covers(premise) for premise in ((), *premises)], np.float64)
 
@@ -76,7 +81,7 @@ def _choose(evidence: Evidence, smooth: Estimate) -> list[Premise]:
 
     def expected_auc(chosen: list[int]) -> float:
         design = _design(chains, tuple(premises[place] for place in chosen))
-        value = auc(chances, problem.weights(chosen) @ design[1:], evidence.tiebreak)
+        value = auc(chances, break_ties(problem.weights(chosen) @ design[1:], evidence.tiebreak))
         return value - _MARGIN * int((~steps[chosen]).sum()) / len(chances)
 
     return [premises[place] for place in max(options, key=expected_auc)]

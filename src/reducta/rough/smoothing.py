@@ -80,16 +80,13 @@ def _shrunken_fit(evidence: Evidence, patterns: list[Premise], start: Floats | N
     terms, labels = evidence.terms, evidence.labels
     covered = map(evidence.chains.covers, patterns)
     design = np.vstack((np.ones(len(labels)), evidence.trend @ terms, terms, *covered))
-    fits: list[Fit] = []
-    for firmness in (12, 2, 0.3):
-        precision = [
-            _VAGUE,
-            0.1,
-            *firmness * evidence.precision,
-            *[_PATTERN_PRECISION] * len(patterns),
-        ]
-        fits.append(fit(design, labels, np.array(precision), fits[-1].weights if fits else start))
-    return max(fits, key=lambda model: model.evidence(labels))
+    loose = np.full(len(patterns), _PATTERN_PRECISION)
+    priors = np.array(
+        [np.concatenate(([_VAGUE, 0.1], firm * evidence.precision, loose)) for firm in (2, 12, 0.3)]
+    )
+    model = fit(design, labels, priors[0], start)
+    best = model.likeliest(priors)
+    return model if (best == priors[0]).all() else fit(design, labels, best, model.weights)
 
 
 def _next_pattern(evidence: Evidence, model: Fit) -> Premise | None:

@@ -1,6 +1,7 @@
 """What the default learner may say of a gradebook: its conditions, and its view of the marks."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,7 +61,7 @@ class Attributes:
         """For marks, only conditions that a better mark cannot newly meet."""
         for name, column in self.columns.items():
             if column.kind == "mark":
-                yield Condition(name, "missed"), *_compare(name, "<", _round_marks(column))
+                yield _mark_chain(column)
             elif column.kind == "category":
                 yield from ((Condition(name, "==", label),) for label in self.common(column))
             elif cuts := _quantiles(self.values[name]):
@@ -79,10 +80,13 @@ class Attributes:
 
     def levels(self, chain: Chain) -> NDArray[np.int32]:
         """The number of conditions in a chain that each row does not meet."""
-        unmet = np.full(len(self.failed), len(chain), np.int32)
-        for condition in chain:
-            unmet -= self.meets(condition)
-        return unmet
+        values, op = self.values[chain[0].attribute], chain[-1].op
+        if op == "==":
+            return (~self.meets(*chain)).astype(np.int32)
+        if op == ">=":  # NaN sorts last, so an unknown value meets none
+            return np.searchsorted([-part.value for part in chain], -values).astype(np.int32)
+        cuts = [-1e300 if part.op == "missed" else part.value for part in chain]
+        return np.searchsorted(cuts, values, side="right").astype(np.int32)
 
     @property
     def tiebreak(self) -> Floats:
@@ -98,7 +102,9 @@ def gather_evidence(attributes: Attributes) -> Evidence:
     chains = Chains(conditions, levels.reshape(len(conditions), rows))
     favour = np.zeros((len(conditions), chains.width))
     for place, chain in enumerate(conditions):
-        favour[place, : len(chain)] = [_favour(part, attributes.columns) for part in chain]
+        column = attributes.columns.get(str(chain[0].attribute), Column(AVERAGE))
+        step = round_step(column.maximum)
+        favour[place, : len(chain)] = [_favour(part, column.pass_mark, step) for part in chain]
     terms = list(_terms(attributes))
     return Evidence(
         chains=chains,
@@ -146,6 +152,11 @@ def _compare(name: str, op: str, cuts: Sequence[float]) -> Chain:
     return tuple(Condition(name, "<" if op == "<" else ">=", plain(cut)) for cut in cuts)
 
 
+@lru_cache(maxsize=1024)  # validation asks once for each point of the term
+def _mark_chain(column: Column) -> Chain:
+    return Condition(column.name, "missed"), *_compare(column.name, "<", _round_marks(column))
+
+
 def _round_marks(column: Column) -> list[float]:
     """Round thresholds up to the maximum, with the pass mark in place of the nearest one."""
     step, pass_mark = round_step(column.maximum), column.pass_mark
@@ -161,12 +172,11 @@ def _quantiles(values: Floats) -> list[float]:
     return sorted(set(picks[picks > known[:1]].tolist()))
 
 
-def _favour(condition: Condition, columns: dict[str, Column]) -> float:
+def _favour(condition: Condition, pass_mark: float | None, step: float) -> float:
     """Of conditions that do about as well, prefer the one that a teacher would have picked."""
-    column = columns.get(str(condition.attribute), Column(AVERAGE))
-    if condition.op == "missed" or condition.value == column.pass_mark:
+    if condition.op == "missed" or condition.value == pass_mark:
         return NATURAL
-    if condition.op == "<" and _divides(2 * round_step(column.maximum), condition.value):
+    if condition.op == "<" and _divides(2 * step, condition.value):
         return 1.02
     return 1.0
 

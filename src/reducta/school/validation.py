@@ -11,7 +11,7 @@ from reducta.messages import Message
 from reducta.rough.cones import Floats
 from reducta.rough.quality import auc, auc_interval
 from reducta.rough.rule import Condition
-from reducta.rough.scorecard import learn_scorecard
+from reducta.rough.scorecard import break_ties, learn_scorecard
 from reducta.rough.smoothing import estimate
 from reducta.school.bins import pass_share
 from reducta.school.evidence import AVERAGE, Attributes, gather_evidence
@@ -25,18 +25,21 @@ FEWEST_STUDENTS = 30
 RELIABLE_AUC = 0.6
 
 _MOST_POINTS = 30  # on the timeline
+_AMPLE = 150  # students of each outcome, from which half a class teaches as much as all of it
+_VALIDATING = Message("model.validating")
 
 
 class Trial:
     """A class dealt into folds that each hold a like share of its failing students."""
 
-    def __init__(self, patterns: Patterns) -> None:
+    def __init__(self, patterns: Patterns, folds: int = FOLDS) -> None:
         codes = patterns.students(MOST_STUDENTS)
         self.sample = replace(patterns, codes=codes, counts=np.ones(len(codes), np.int64))
         self.attributes = Attributes(patterns.columns, codes)
         self.evidence = gather_evidence(self.attributes)
         self.failed = self.attributes.failed
-        self.folds = np.argsort(np.argsort(self.failed, kind="stable")) % FOLDS
+        dealt = np.argsort(np.argsort(self.failed, kind="stable")) % folds
+        self.folds = [dealt == fold for fold in range(folds)]
 
     @property
     def possible(self) -> bool:
@@ -45,11 +48,11 @@ class Trial:
 
     def rules(self) -> Quality:
         log_odds = np.empty(len(self.failed))
-        for fold in range(FOLDS):
-            card = learn_scorecard(self.evidence.take(np.flatnonzero(self.folds != fold)))
-            held_out = np.flatnonzero(self.folds == fold)
-            log_odds[held_out] = card.log_odds(self.evidence.chains.take(held_out))
-        return self._quality(log_odds >= 0, log_odds, self.evidence.tiebreak)
+        for fold in self.folds:
+            work.report(_VALIDATING)
+            card = learn_scorecard(self.evidence.take(np.flatnonzero(~fold)))
+            log_odds[fold] = card.log_odds(self.evidence.chains.take(np.flatnonzero(fold)))
+        return self._quality(log_odds >= 0, break_ties(log_odds, self.evidence.tiebreak))
 
     def average(self) -> Quality:
         pass_mark = 100 * float(np.mean([pass_share(mark) for mark in self.attributes.marks]))
@@ -72,10 +75,9 @@ class Trial:
             chosen.update(smooth.reduct if smooth else ())
         return {name: chosen[name] / RESAMPLES for name in self.attributes.columns}
 
-    def _quality(self, warned: NDArray[np.bool_], *scores: Floats) -> Quality:
+    def _quality(self, warned: NDArray[np.bool_], score: Floats) -> Quality:
         # Each fold has its own rules, so only students of one fold can be compared.
-        folds = [self.folds == fold for fold in range(FOLDS)]
-        value = float(np.mean([auc(self.failed[f], *(s[f] for s in scores)) for f in folds]))
+        value = float(np.mean([auc(self.failed[fold], score[fold]) for fold in self.folds]))
         failing, found = int(self.failed.sum()), float(self.failed @ warned)
         interval = auc_interval(value, failing, len(self.failed) - failing)
         precision = found / int(warned.sum()) if warned.any() else None
@@ -97,10 +99,10 @@ def validate(patterns: Patterns) -> Validation | None:
     marks = [place for place, column in enumerate(columns) if column.kind == "mark"]
     points = marks[:: -max(1, -(-len(marks) // _MOST_POINTS))][::-1]
     timeline = []
-    for done, place in enumerate(points):
-        work.report(Message("model.validating"), done / len(points))
+    folds = 2 if trial.failed.sum() >= _AMPLE and (1 - trial.failed).sum() >= _AMPLE else FOLDS
+    for place in points:
         whole = place == len(columns) - 1
-        early = quality if whole else Trial(trial.sample.keep(range(place + 1))).rules()
+        early = quality if whole else Trial(trial.sample.keep(range(place + 1)), folds).rules()
         timeline.append((columns[place].name, early))
     average, last = (trial.average(), trial.last()) if marks else (None, None)
     reliable = not doubts(patterns, quality)
