@@ -9,7 +9,7 @@ from brute_lattice import SHAPES, as_pairs, concepts_of, random_table
 
 from reducta import Context, LimitError, ReductaError, work
 from reducta.fca import concepts as module
-from reducta.fca import subtrees
+from reducta.fca import search, sparse, subtrees
 from reducta.fca.concepts import iter_batches
 
 
@@ -45,7 +45,9 @@ def test_every_way_of_finding_concepts_agrees_with_brute_force(height, width, de
             assert as_pairs(largest).items() <= everything.items()
 
 
-@pytest.mark.parametrize("shape", [(300, 20, 0.3), (200, 130, 0.08), (30, 300, 0.2)])
+@pytest.mark.parametrize(
+    "shape", [(300, 20, 0.3), (200, 130, 0.08), (30, 300, 0.2), (900, 800, 0.007)]
+)
 @pytest.mark.parametrize("support", [0, 3])
 def test_order_is_the_same_however_the_work_is_cut(shape, support, monkeypatch):
     context = Context(random_table(1, *shape))
@@ -61,6 +63,19 @@ def test_order_is_the_same_however_the_work_is_cut(shape, support, monkeypatch):
     assert len(batches) > 3
     assert np.array_equal(np.vstack([batch.intents for batch in batches]), expected.intents)
     assert list(context.largest_concepts(50)) == list(largest)
+
+
+@pytest.mark.parametrize(("height", "width", "density"), SHAPES)
+def test_the_path_for_sparse_contexts_gives_the_same_list(height, width, density, monkeypatch):
+    context = Context(random_table(0, height, width, density))
+    monkeypatch.setattr(search, "_SHORT", 0)
+    monkeypatch.setattr(sparse, "_ROWS", 100)
+    results = []
+    for threshold in (0, 100):
+        monkeypatch.setattr(search, "_SPARSE", threshold)
+        lists = [context.concepts(), context.concepts(3), context.largest_concepts(9)]
+        results.append([(found.intents.tolist(), found.supports.tolist()) for found in lists])
+    assert results[0] == results[1]
 
 
 def test_a_search_deeper_than_its_stack_goes_on(monkeypatch):

@@ -17,9 +17,10 @@ from reducta.jit import inline, kernel
 
 # Each level of the stack has three sets: its closed set, the attributes that may be added at or
 # below it, and those that it has yet to try.
-SETS = 3
+SETS, TO_TRY = 3, 2
 # Each level's frame: its first row, its number of rows, and which of them are in the extent.
-FIRST, HEIGHT, EXTENT = range(3)
+FIELDS = 3
+FIRST, HEIGHT, EXTENT = range(FIELDS)
 
 _NONE, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
 _IN_REGISTERS = 4  # words; longer rows are taken one by one, in vectors
@@ -53,7 +54,7 @@ def descend(
     picked = pointer(scratch, 0)
     found, level, indexed = 0, 0, -1
     while level >= 0:
-        sets, frame = pointer(stack, level * SETS * size), pointer(frames, level * 3)
+        sets, frame = pointer(stack, level * SETS * size), pointer(frames, level * FIELDS)
         word = size - 1
         while word > 0 and not sets[2 * size + word]:
             word -= 1
@@ -82,12 +83,13 @@ def descend(
                 indexed, steps = word, steps - 4 * height
         column = pointer(columns, place * span)
         count, support = _pick(column, span, np.uint64(frame[EXTENT]), weights, picked)
-        steps -= _STEPS_A_TRY + span + count * size
+        steps -= _STEPS_A_TRY + span + count * (size - word)
         if support < min_support:
             sets[size + word] &= ~bit
             continue
         child = pointer(stack, (level + 1) * SETS * size)
-        _combine(rows, picked, count, child, size)
+        steps -= size
+        _combine(rows, picked, count, sets, word if size > _IN_REGISTERS else 0, child, size)
         if not _is_canonical(sets, word, bit, child, size):
             continue
 
@@ -100,7 +102,7 @@ def descend(
         if not _plan(rows, picked, count, sets, word, bit, child, size):
             continue
 
-        below = pointer(frames, (level + 1) * 3)
+        below = pointer(frames, (level + 1) * FIELDS)
         if level and span == 1 and count < _WORTH_MERGING:
             below[FIRST], below[HEIGHT], below[EXTENT] = first, height, frame[EXTENT] & column[0]
         else:
@@ -134,23 +136,41 @@ def _pick(
 
 
 @inline
-def _combine(rows: Pointer, picked: Pointer, count: int, sets: Pointer, size: int) -> None:
-    """Write the attributes that all, at least one and at least two of the picked rows have."""
-    if size <= _IN_REGISTERS:
-        for w in range(size):
+def _combine(
+    rows: Pointer,
+    picked: Pointer,
+    count: int,
+    parent: Pointer,
+    start: int,
+    sets: Pointer,
+    size: int,
+) -> None:
+    """Write the attributes that all, at least one and at least two of the picked rows have.
+
+    The words below `start` need only the first, which is the parent's after a few rows as a rule.
+    """
+    row, other = pointer(rows, picked[0] * size), pointer(rows, picked[count - 1] * size)
+    for w in range(size if size > _IN_REGISTERS else 0):
+        sets[w] = sets[2 * size + w] = row[w] & other[w]
+        sets[size + w] = row[w] | other[w]
+    for i in range(1, count - 1 if start else 0):
+        row, added = pointer(rows, picked[i] * size), _NONE
+        for w in range(start):
+            sets[w] &= row[w]
+            added |= sets[w] ^ parent[w]
+        if not added:
+            break
+    if size - start <= _IN_REGISTERS:
+        for w in range(start, size):
             common, once, twice = _ALL, _NONE, _NONE
             for i in range(count):
                 word = rows[picked[i] * size + w]
                 common, once, twice = common & word, once | word, twice | once & word
             sets[w], sets[size + w], sets[2 * size + w] = common, once, twice
         return
-    row, other = pointer(rows, picked[0] * size), pointer(rows, picked[count - 1] * size)
-    for w in range(size):
-        sets[w] = sets[2 * size + w] = row[w] & other[w]
-        sets[size + w] = row[w] | other[w]
     for i in range(1, count - 1):
         row = pointer(rows, picked[i] * size)
-        for w in range(size):
+        for w in range(start, size):
             word, once = row[w], sets[size + w]
             sets[w] &= word
             sets[size + w] = once | word
@@ -219,13 +239,16 @@ def _merge(
     size: int,
 ) -> int:
     """Copy the picked rows, intersecting neighbours that agree on the allowed attributes."""
+    start = 0
+    while size > _IN_REGISTERS and not allowed[start]:
+        start += 1
     last, previous, weight = -1, picked[0], 0
     for i in range(count):
         row = picked[i]
         differs = np.uint64(i == 0)
-        for w in range(size):
+        for w in range(start, size):
             differs |= (rows[row * size + w] ^ rows[previous * size + w]) & allowed[w]
-        fresh = np.int64(differs != 0)  # Used as a number, as a branch on it would often miss.
+        fresh = int(differs != 0)  # Used as a number, as a branch on it would often miss.
         last += fresh
         for w in range(size):
             kept = merged[last * size + w] | np.uint64(-fresh)

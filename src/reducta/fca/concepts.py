@@ -7,7 +7,7 @@ from contextlib import closing
 from functools import partial
 from itertools import chain
 from numbers import Integral
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from reducta.display.table import html_table
 from reducta.errors import LimitError, ReductaError
 from reducta.fca import names, subtrees
 from reducta.fca.search import Search, is_wide
-from reducta.fca.subtrees import Found, Subtree
+from reducta.fca.subtrees import Branch, Found
 from reducta.messages import Message
 
 if TYPE_CHECKING:
@@ -90,9 +90,9 @@ class Concepts(Sequence[Concept]):
     @overload
     def __getitem__(self, at: int | np.integer) -> Concept: ...
     @overload
-    def __getitem__(self, at: slice | Sequence[int] | NDArray[np.generic]) -> Concepts: ...
+    def __getitem__(self, at: slice | list[int] | NDArray[Any]) -> Concepts: ...
     def __getitem__(
-        self, at: int | np.integer | slice | Sequence[int] | NDArray[np.generic]
+        self, at: int | np.integer | slice | list[int] | NDArray[Any]
     ) -> Concept | Concepts:
         if isinstance(at, int | np.integer):
             return Concept(self.context, self.intents[at], int(self.supports[at]))
@@ -121,7 +121,7 @@ def count_concepts(context: Context, min_support: int = 0, limit: int | None = N
     """How many concepts have at least `min_support` objects. Past `limit` is an error."""
     search = _search(context, min_support)
     slices = _explore(search, COUNT_LIMIT if limit is None else limit, keep=False)
-    return search.top.number + sum(found.number for _, found in slices) + search.bottom.number
+    return search.ends + sum(found.number for _, parts in slices for found in parts)
 
 
 def list_concepts(context: Context, min_support: int = 0, limit: int | None = None) -> Concepts:
@@ -131,8 +131,9 @@ def list_concepts(context: Context, min_support: int = 0, limit: int | None = No
     """
     search = _search(context, min_support)
     limit = default_limit(context, LIST_LIMIT) if limit is None else limit
-    parts = dict(_explore(search, limit, keep=True))
-    return _of(context, search.decode([parts[place] for place in sorted(parts)], ends=True))
+    slices = dict(_explore(search, limit, keep=True))
+    parts = [found for place in sorted(slices) for found in slices[place]]
+    return Concepts(context, *search.decode(parts, ends=True))
 
 
 def iter_batches(context: Context, min_support: int = 0) -> Iterator[Concepts]:
@@ -149,9 +150,9 @@ def largest_concepts(context: Context, k: int) -> Concepts:
     """The `k` concepts with the most objects, the largest first, however many others there are."""
     require_count("k", k)
     search = Search(context, 0, dual=False)
-    best = _of(context, search.decode([], ends=True)).largest(k)
+    best = Concepts(context, *search.decode([], ends=True)).largest(k)
 
-    def improve(tree: list[Subtree], seconds: float) -> tuple[Found, list[Subtree] | None]:
+    def improve(tree: list[Branch], seconds: float) -> tuple[list[Found], list[Branch] | None]:
         # Only what beats the least of the best is worth finding, so ties cost nothing. Short
         # slices raise that bar soon.
         bar = int(best.supports[-1]) + 1 if len(best) == k else 1
@@ -159,9 +160,9 @@ def largest_concepts(context: Context, k: int) -> Concepts:
             tree, min(seconds, 0.002 + k * 1e-7), min_support=bar, room=search.room
         )
 
-    for found in work.walk(improve, search.tree) if k else ():
+    for parts in work.walk(improve, search.tree) if k else ():
         work.report(Message("concepts.finding_largest"))
-        _, intents, supports = search.decode([found])
+        intents, supports = search.decode(parts)
         intents, supports = np.vstack([best.intents, intents]), np.append(best.supports, supports)
         best = Concepts(context, intents, supports).largest(k)
     return best
@@ -184,32 +185,28 @@ def _search(context: Context, min_support: int) -> Search:
     return Search(context, min_support, dual=min_support <= 1 and is_wide(context))
 
 
-def _explore(search: Search, limit: int, *, keep: bool) -> Iterator[tuple[work.Place, Found]]:
+def _explore(search: Search, limit: int, *, keep: bool) -> Iterator[tuple[work.Place, list[Found]]]:
     require_count("limit", limit)
     job = partial(subtrees.search, min_support=search.min_support, room=search.room if keep else 0)
-    number = search.top.number + search.bottom.number
+    number = search.ends
     with closing(work.explore(job, search.tree, subtrees.split)) as slices:
-        for place, found in slices:
-            number += found.number
+        for place, parts in slices:
+            number += sum(found.number for found in parts)
             if number > limit:
                 raise LimitError(Message("concepts.too_many", limit=limit), "min_support")
             work.report(Message("concepts.finding", count=number))
-            yield place, found
+            yield place, parts
 
 
 def _stream(context: Context, search: Search) -> Iterator[Concepts]:
     job = partial(subtrees.search, min_support=search.min_support, room=search.room)
-    middle = (search.decode([found]) for found in work.walk(job, search.tree))
+    middle = map(search.decode, work.walk(job, search.tree))
     number = 0
-    for found in chain([search.top], middle, [search.bottom]):
-        number += found.number
+    for intents, supports in chain([search.top], middle, [search.bottom]):
+        number += len(supports)
         work.report(Message("concepts.finding", count=number))
-        if found.number:
-            yield _of(context, found)
-
-
-def _of(context: Context, found: Found) -> Concepts:
-    return Concepts(context, found.sets, found.supports)
+        if len(supports):
+            yield Concepts(context, intents, supports)
 
 
 def _brief(members: Sequence[Hashable]) -> str:

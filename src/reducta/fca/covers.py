@@ -36,6 +36,7 @@ def find_covers(concepts: Concepts, limit: int) -> Covers:
         closed = packed.derive(concepts.intents, rows) & bits.full(height)
     else:
         rows, closed = context.rows, concepts.intents
+    least = 1 if dual else max(1, int(concepts.supports.min(initial=height)))
     lookup = Lookup(closed)
 
     def link(owners: NDArray[np.int32], neighbours: Words) -> Covers:
@@ -44,7 +45,7 @@ def find_covers(concepts: Concepts, limit: int) -> Covers:
         return pairs if found.min(initial=0) >= 0 else pairs[found >= 0]
 
     parts, number = {}, 0
-    for place, pairs in lower_neighbours(rows, width, closed, link):
+    for place, pairs in lower_neighbours(rows, width, closed, least, link):
         parts[place] = pairs
         number += sum(map(len, pairs))
         if number > limit:
@@ -70,10 +71,16 @@ def lower_neighbours(
     rows: Words,
     width: int,
     intents: Words,
+    least: int,
     digest: Callable[[NDArray[np.int32], Words], Result],
 ) -> Iterator[tuple[work.Place, list[Result]]]:
-    """Call `digest` on this machine's threads with positions in `intents` and their neighbours."""
-    rows, _ = packed.distinct(rows)
+    """Call `digest` on this machine's threads with positions in `intents` and their neighbours.
+
+    Neighbours with fewer than `least` objects may be left out.
+    """
+    rows, weights = packed.distinct(rows)
+    if least > 1:
+        rows = rows.repeat(weights, axis=0)
     columns, all_rows = transpose(rows, width), bits.full(len(rows))
     words, span = rows.shape[1], columns.shape[1]
     row_cost = words + int(bits.sizes(rows).sum()) // max(1, len(rows))
@@ -94,7 +101,17 @@ def lower_neighbours(
         while at < part.stop and steps >= 0:
             at, number, steps = find_neighbours(
                 *(rows, columns, intents, stack, levels, extents, frame_objects, frame_columns),
-                *(parts, found, owners, bits.loop_over(rows), row_cost, at, part.stop, steps),
+                *(
+                    parts,
+                    found,
+                    owners,
+                    bits.loop_over(rows),
+                    row_cost,
+                    least,
+                    at,
+                    part.stop,
+                    steps,
+                ),
             )
             results.append(digest(owners[:number], found[:number]))
         return (at - part.start, results), range(at, part.stop) or None

@@ -38,6 +38,7 @@ def find_neighbours(
     owners: NDArray[np.int32],
     words: Sized,
     row_cost: int,
+    least: int,
     at: int,
     stop: int,
     steps: int,
@@ -98,7 +99,7 @@ def find_neighbours(
         own[STOP] = own[START] + length
 
         keys, marks = pointer(parts, 0), pointer(parts, width)
-        live, best = _measure(table, span, extent, length, others, keys, marks, size)
+        live, best = _measure(table, span, extent, length, others, least, keys, marks, size)
         steps -= live * length
         more = True
         while more:
@@ -177,11 +178,14 @@ def _measure(
     extent: Pointer,
     length: int,
     others: Pointer,
+    least: int,
     keys: Pointer,
     marks: Pointer,
     size: int,
 ) -> tuple[int, int]:
     """List the parts that attributes cut from an extent. Returns how many, and the greatest key.
+
+    Parts with fewer than `least` objects are dropped, and their attributes with them.
 
     A part's key is its size and then its attribute. Its mark is its words folded into one, so the
     mark of a subset is a subset of the mark.
@@ -196,11 +200,11 @@ def _measure(
                 word = extent[2 * i + 1] & table[attribute * span + np.int64(extent[2 * i])]
                 count += popcount(word)
                 mark |= word
-            absent |= np.uint64(count == 0) << np.uint64(attribute & 63)
+            absent |= np.uint64(count < least) << np.uint64(attribute & 63)
             left &= left - _ONE
             keys[live], marks[attribute] = count << 32 | attribute, mark
             best = max(best, keys[live])
-            live += count > 0
+            live += count >= least
         others[w] &= ~absent
     return live, best
 

@@ -82,7 +82,7 @@ def distinct(sets: Words) -> tuple[Words, NDArray[np.int64]]:
 
 
 def _step(sets: Words) -> int:
-    return 1 + _WORDS_A_SLICE // sets.shape[1]
+    return 1 + _WORDS_A_SLICE // int(sets.shape[1])
 
 
 @kernel

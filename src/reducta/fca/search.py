@@ -1,21 +1,30 @@
 """A context arranged for the search, and the search's closed sets turned back into concepts."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reducta import bits, work
 from reducta.bits import Words
-from reducta.fca import packed
-from reducta.fca.subtrees import Found, Subtree, whole_tree
+from reducta.fca import packed, sparse
+from reducta.fca.subtrees import Branch, Found, Roots, Subtree
 
 if TYPE_CHECKING:
     from reducta.fca.context import Context
 
 _SAMPLE = 256  # rows for each attribute, which is plenty to put the attributes in order
+_SHORT = 4  # words
+_SPARSE = 0.5  # crosses a word
 _WORDS_A_PART = 2**21  # once decoded
 _WORTH_THREADS = 2**17  # words
+
+
+class Decoded(NamedTuple):
+    """Concepts in the context's own numbering."""
+
+    intents: Words
+    supports: NDArray[np.int64]
 
 
 class Search:
@@ -34,40 +43,43 @@ class Search:
         missed = complete < height and (dual or not complete)
         self.top = _one(common, height, height >= min_support)
         self.bottom = _one(everything, complete, missed and complete >= min_support)
+        self.ends = len(self.top.supports) + len(self.bottom.supports)
         self.min_support = max(1, min_support)
+        self.room = 1 + _WORDS_A_PART // (len(everything) + 1)
         if dual:
-            self.tree, places = _arrange(context.columns[~bits.unpack(common, width)], height, 1)
-            self._rows = context.rows[places]
+            self.tree = _arrange(context.columns[~bits.unpack(common, width)], height, 1)
         else:
-            self.tree, places = _arrange(context.rows, width, self.min_support)
-            self._restore = packed.Renumbering(places, width)
-        self._dual, self._words = dual, len(everything)
-        self.room = 1 + _WORDS_A_PART // (self._words + 1)
+            self.tree = _arrange(context.rows, width, self.min_support)
+        self._rows, self._dual = context.rows, dual
 
-    def decode(self, parts: list[Found], *, ends: bool = False) -> Found:
-        """The intents and supports of the tree's sets, between the top and bottom with `ends`."""
-        first, last = (self.top.number, self.bottom.number) if ends else (0, 0)
+    def decode(self, parts: list[Found], *, ends: bool = False) -> Decoded:
+        """The concepts of the tree's sets, between the top and the bottom with `ends`."""
+        first, last = (len(self.top.supports), len(self.bottom.supports)) if ends else (0, 0)
         starts = np.cumsum([first, *(part.number for part in parts)]).tolist()
-        total = starts[-1] + last
-        intents, supports = np.empty((total, self._words), np.uint64), np.empty(total, np.int64)
+        intents = np.empty((starts[-1] + last, self._rows.shape[1]), np.uint64)
+        supports = np.empty(len(intents), np.int64)
         if ends:
-            _, intents[:first], supports[:first] = self.top
-            _, intents[total - last :], supports[total - last :] = self.bottom
+            intents[:first], supports[:first] = self.top
+            intents[starts[-1] :], supports[starts[-1] :] = self.bottom
 
         def fill(some: slice) -> None:
             for i in range(some.start, some.stop):
                 place = slice(starts[i], starts[i + 1])
                 self._decode(parts[i], intents[place], supports[place])
 
-        work.in_slices(fill, len(parts), 1 if intents.size > _WORTH_THREADS else len(parts) + 1)
-        return Found(total, intents, supports)
+        slices = 1 + intents.size // _WORTH_THREADS
+        work.in_slices(fill, len(parts), 1 + len(parts) // slices)
+        return Decoded(intents, supports)
 
     def _decode(self, part: Found, intents: Words, supports: NDArray[np.int64]) -> None:
+        assert part.numbering is not None
         if self._dual:
-            packed.derive_into(part.sets, self._rows, intents)
+            extents = np.empty((part.number, bits.word_count(len(self._rows))), np.uint64)
+            part.numbering.into(part.sets, extents)
+            packed.derive_into(extents, self._rows, intents)
             supports[:] = bits.sizes(part.sets)
         else:
-            self._restore.into(part.sets, intents)
+            part.numbering.into(part.sets, intents)
             supports[:] = part.supports
 
 
@@ -77,17 +89,16 @@ def is_wide(context: "Context") -> bool:
     return height > 0 and bits.word_count(height) < bits.word_count(width)
 
 
-def _one(intent: Words, support: int, wanted: bool) -> Found:
-    return Found(int(wanted), intent[None][:wanted], np.array([support], np.int64)[:wanted])
+def _one(intent: Words, support: int, wanted: bool) -> Decoded:
+    return Decoded(intent[None][:wanted], np.array([support], np.int64)[:wanted])
 
 
-def _arrange(rows: Words, width: int, min_support: int) -> tuple[list[Subtree], NDArray[np.int64]]:
-    """The search over rows with their members renumbered, and the member in each place or -1.
+def _arrange(rows: Words, width: int, min_support: int) -> list[Branch]:
+    """The search for all intersections of some of the rows, but for that of all.
 
-    Rare members come first, as a closure seldom adds them, so few tries fail. The commonest fill
-    the last word, by which the rows are sorted, so rows that can merge are neighbours.
+    Rare members come first, as a closure seldom adds them, so few tries fail.
     """
-    if min_support > 1:
+    if min_support > 1 or rows.shape[1] > _SHORT:
         counts = packed.tally(rows)[:width]
         useful = counts >= min_support
     else:
@@ -96,8 +107,22 @@ def _arrange(rows: Words, width: int, min_support: int) -> tuple[list[Subtree], 
         useful = bits.unpack(packed.fold(np.bitwise_or, rows), width)
     order = np.argsort(counts, kind="stable")
     order = order[useful[order]]
-    places = np.full(64 * bits.word_count(len(order)), -1)
-    places[len(places) - len(order) :] = order
-    moves = np.full(width, -1)
-    moves[order] = np.flatnonzero(places >= 0)
-    return whole_tree(*packed.distinct(packed.Renumbering(moves, len(places))(rows))), places
+    counts, words = counts[order], bits.word_count(len(order))
+    # A minimum support shortens the projected rows further, so denser contexts gain too.
+    if words > _SHORT and counts.sum() < _SPARSE * min(min_support, 4) * words * len(rows):
+        roots = range(np.count_nonzero(counts < len(rows)))
+        return [Roots(sparse.to_lists(rows, order, counts), roots)]
+    return [_dense(rows, width, order)]
+
+
+def _dense(rows: Words, width: int, order: NDArray[np.int64]) -> Subtree:
+    """The commonest members fill the last word, which sorts the rows so that like ones meet."""
+    originals = np.full(64 * bits.word_count(len(order)), -1)
+    originals[len(originals) - len(order) :] = order
+    places = np.full(width, -1)
+    places[order] = np.flatnonzero(originals >= 0)
+    rows, weights = packed.distinct(packed.Renumbering(places, len(originals))(rows))
+    common = packed.fold(np.bitwise_and, rows)
+    allowed = bits.pack(originals >= 0) & ~common
+    sets = np.array([common, allowed, allowed])
+    return Subtree(rows, weights, sets, packed.Renumbering(originals, width))

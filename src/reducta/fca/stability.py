@@ -55,7 +55,7 @@ def stability_bounds(concepts: Concepts, covers: Covers, *, whole: bool) -> Boun
     # The neighbours that were cut off count too, so all are found afresh.
     context = concepts.context
     step = 1 + _WORDS_AT_ONCE // context.columns.shape[1]
-    slices = lower_neighbours(context.rows, context.shape[1], concepts.intents, _copies)
+    slices = lower_neighbours(context.rows, context.shape[1], concepts.intents, 1, _copies)
     for uppers, intents in (batch for _, batches in slices for batch in batches):
         for start in range(0, len(uppers), step):
             extents = packed.derive(intents[start : start + step], context.columns)
