@@ -106,6 +106,8 @@ def test_damaged_arff_raises_nothing_else():
         (["1.5", "1.50", "1e1"], (1.5, 10.0)),
         (["1,5", "2", "1,250"], (1.25, 1.5, 2.0)),
         (["1,250", "2"], ("1,250", "2")),
+        (["４", "4", "NaN"], (4,)),
+        (["e\u0301", "é"], ("é",)),
         (["007", "7"], ("007", "7")),
         (["110101200001010011", "110101200001010012"],) * 2,
         (["2", "5more", "?"], ("2", "5more")),
@@ -122,6 +124,13 @@ def test_columns_left_out_and_notes():
     table = read(text, decision=3, id="name", ignore=["^b.*$"], on_note=notes.append)
     assert (table.attributes, table.decision, len(table)) == (("a",), "d", 3)
     assert [note.key for note in notes] == ["files.footers"]
+
+
+def test_likely_slips_are_kept_and_noted():
+    notes = []
+    table = read("n,gene\n1,Aa\n2,aa\n3,aa\n4,aa\nn/a,aa\n5,aa\n", on_note=notes.append)
+    assert table.values == (("1", "2", "3", "4", "5", "n/a"), ("Aa", "aa"))
+    assert "“n/a”" in str(notes[0]) and "“Aa” and “aa”" in str(notes[1])
 
 
 def test_a_context_file():

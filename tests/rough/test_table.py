@@ -101,6 +101,11 @@ def test_values_are_sorted_and_leave_out_the_missing(column, values):
     assert set(column_of(table)) - {None} == set(values)
 
 
+def test_names_that_polars_takes_for_patterns():
+    table = DecisionTable(pl.DataFrame({"^a$": ["x", None], "*": [1, None], "^b$": [0.5, None]}))
+    assert (table.attributes, table.values) == (("^a$", "*", "^b$"), (("x",), (1,), (0.5,)))
+
+
 def test_true_stays_true_and_one_stays_one():
     table = DecisionTable([[True, 1], [False, 0]])
     assert [type(values[0]) for values in table.values] == [bool, int]

@@ -65,11 +65,12 @@ def _read(
         return pl.DataFrame(dict(crosses)), None
     if file.name.lower().endswith(".arff") or arff.OPENING.match(file.data):
         frame, weights = arff.read_arff(file.name, read_text(file, encoding))
-        return pl.DataFrame(list(map(_whole, frame))), _whole(weights).to_numpy()
+        return _each(_whole, frame), _whole(weights).to_numpy()
     grid = read_grid(file, sheet=sheet, encoding=encoding)
-    for note in grid.notes:
+    frame = _each(_typed, grid.body)
+    for note in (*grid.notes, *filter(None, map(_doubt, frame))):
         on_note(note)
-    return pl.DataFrame(list(map(_typed, grid.body))), None
+    return frame, None
 
 
 def _column(wanted: str | int, names: list[str], setting: str) -> str:
@@ -80,18 +81,38 @@ def _column(wanted: str | int, names: list[str], setting: str) -> str:
     return names[find_column(wanted, names, setting)]
 
 
+def _each(change: Callable[[pl.Series], pl.Series], frame: pl.DataFrame) -> pl.DataFrame:
+    """Change columns without their names, as Polars takes one like `^a$` for a pattern."""
+    return pl.DataFrame({column.name: change(column.alias("")) for column in frame})
+
+
 def _typed(column: pl.Series) -> pl.Series:
     """A column as numbers, if every cell that is there plainly is one."""
     if column.dtype != pl.String:
         return _whole(column)
-    cells = column.replace("?", None)
+    cells = column.str.normalize("NFKC").replace("?", None)  # as in full-width digits
     commas = cells.filter(cells.str.contains(_DECIMAL_COMMA))
     if not commas.str.contains(_THOUSANDS).all():
         cells = cells.str.replace(",", ".", literal=True)
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count() or cells.str.contains(_CODE).any():
-        return column
-    return _whole(numbers)
+        return column.str.normalize("NFC")
+    return _whole(numbers.fill_nan(None))
+
+
+def _doubt(column: pl.Series) -> Message | None:
+    """What may be a slip in a column of text. It stays as typed: `Aa` and `aa` can differ."""
+    if column.dtype != pl.String:
+        return None
+    texts = column.alias("").unique(maintain_order=True).replace("?", None).drop_nulls()
+    words = texts.filter(texts.cast(pl.Float64, strict=False).is_null())
+    if 0 < 4 * len(words) < len(texts):
+        return Message("table.nearly_numbers", name=column.name, value=words[0])
+    folded = texts.str.to_lowercase()
+    if folded.n_unique() == len(texts):
+        return None
+    twins = texts.filter(folded == folded.filter(folded.is_duplicated())[0])
+    return Message("table.case_twins", name=column.name, one=twins[0], other=twins[1])
 
 
 def _whole(column: pl.Series) -> pl.Series:
@@ -100,10 +121,3 @@ def _whole(column: pl.Series) -> pl.Series:
         return column
     whole = column.cast(pl.Int64, strict=False)
     return whole if whole.eq_missing(column).all() else column
-
-
-def open_table(
-    path: File, decision: Any = None, **options: Any
-) -> tuple[DecisionTable, list[Message]]:
-    notes: list[Message] = []
-    return read_table(path, decision, on_note=notes.append, **options), notes

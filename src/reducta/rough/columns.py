@@ -116,14 +116,14 @@ def _from_polars(kind: Hashable | None, columns: list[Any]) -> Coded:
 
     if kind == "text":
         texts = [text if text.dtype == pl.String else text.cast(pl.String) for text in columns]
-        cells = pl.concat(texts, rechunk=False)
+        cells = pl.concat(texts, rechunk=False).alias("")
         # Texts go by their 64-bit hashes, at a third of the cost of a cast to categories. Among
         # a million different ones, the odds that two share a hash are 1 in 37 million.
         entries, firsts = number_rows(cells.hash().to_numpy(writable=True)[:, None])
         return code_entries(entries.reshape(len(columns), -1), cells.gather(firsts).to_list())
     if kind is not None:
         return code_array(_stack([column.to_numpy() for column in columns]))
-    [column] = columns
+    column = columns[0].alias("")  # or Polars would take a name like `^a$` for a pattern
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Null):
         return code_array(np.fromiter(column.to_list(), object)[None])
     entries = (column.rank("dense").cast(pl.Int32) - 1).fill_null(MISSING).to_numpy()
