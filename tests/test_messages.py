@@ -6,7 +6,7 @@ from string import Formatter
 import pytest
 
 import reducta
-from reducta.cli import commands
+from reducta.cli.app import commands
 from reducta.messages import catalogue
 
 SOURCE = Path(reducta.__file__).parent

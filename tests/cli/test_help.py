@@ -6,7 +6,7 @@ import pytest
 from commands import attempt, refused, run, run_json, start
 
 import reducta
-from reducta.cli import commands
+from reducta.cli.app import commands
 
 GROUP = commands("en")
 

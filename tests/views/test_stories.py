@@ -38,7 +38,7 @@ def test_cautions_come_first_and_theory_last(model):
 def test_the_worked_example_is_the_risk_of_a_student_with_no_marks(examples):
     model = reducta.learn(examples / "webct.csv", until="Quiz3")
     text = " ".join(str(block.text) for block in blocks(rules_story(model.findings), Paragraph))
-    risk = re.search(r"\(1 \+ [\d.]+\) = (\d+)%", text)[1]
+    risk = re.search(r"here (\d+)%", text)[1]
     term = pl.DataFrame({"Student": ["a", "b"], **{f"Quiz{n}": [0, 100] for n in (1, 2, 3)}})
     assert round(100 * model.predict(term)["risk"][0]) == int(risk)
 

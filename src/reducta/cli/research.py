@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _LISTS = (".json", ".csv", ".xlsx")
 _PICTURES = (".svg", ".dot")
+_PRINTED = 1_000_000  # the default --limit of `concepts --all`, whose table is held in memory
 _REDUCTS = 1_000_000  # the default --limit of `reducts --all`
 
 
@@ -46,8 +47,8 @@ def concepts(
     outputs.claim(out, (*_LISTS, *_PICTURES))
     context = _context(ctx)
     # Counting is quick, so a list that would be too long is refused before any of it is written.
-    listed = out or not count
-    total = context.count_concepts(min_support, LIST_LIMIT if limit is None and listed else limit)
+    most = _PRINTED if all and not (count or json) else LIST_LIMIT if out or not count else None
+    total = context.count_concepts(min_support, most if limit is None else limit)
     if out and ending(out) in _PICTURES:
         lattice = context.lattice(min_support, limit)
         text = lattice.diagram().svg(screen.lang) if ending(out) == ".svg" else lattice.to_dot()
@@ -198,13 +199,11 @@ def _of_context(context: "FormalContext", limit: int | None, shortest: bool) -> 
 
 
 def _of_table(ctx: Context) -> "Reducts":
-    from reducta.files.tables import open_table
+    from reducta.files.tables import read_table
     from reducta.views.reducts import Reducts
 
     asked, decision = ctx.params, ctx.params["decision"]
-    table, notes = open_table(asked["file"], decision, **o.reading(ctx))
-    for note in notes:
-        ctx.obj.note(note)
+    table = read_table(asked["file"], decision, on_note=ctx.obj.note, **o.reading(ctx))
     every = sorted(table.reducts(limit=asked["limit"]), key=len) if asked["all"] else None
     shortest = table.shortest_reduct(time_limit=asked["time_limit"]) if asked["shortest"] else None
     if shortest is not None:

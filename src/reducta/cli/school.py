@@ -55,7 +55,7 @@ def rules(
     findings, steps = _shared(ctx, model.findings), _steps(ctx, model)
     if save:
         outputs.write(save, [model.to_bytes()])
-    _write(ctx, outputs, out, findings, steps)
+    _write(ctx, outputs, out, findings, steps or _report_steps(out, model))
     _show(ctx, findings, steps)
 
 
@@ -119,7 +119,7 @@ def update(
     updated = known.update(gradebook, **o.reading(ctx))
     findings = _shared(ctx, updated.findings)
     # The model is written last, as a batch that it has taken cannot be offered again.
-    _write(ctx, outputs, out, findings)
+    _write(ctx, outputs, out, findings, _report_steps(out, updated))
     outputs.write(model, [updated.to_bytes()])
     _show(ctx, findings)
 
@@ -172,6 +172,12 @@ def _steps(ctx: Context, model: "Model") -> "Explanation | None":
         ctx.obj.note(Message("cli.no_steps"))
         return None
     return model.explain()
+
+
+def _report_steps(out: Path | None, model: "Model") -> "Explanation | None":
+    """A report always has the steps and their tree, as it folds them away."""
+    wanted = out and ending(out) == ".html" and model.findings.method != "validated"
+    return model.explain() if wanted else None
 
 
 def _write(

@@ -84,13 +84,13 @@ class Screen:
                 return
             if share is not None:
                 doing = Message("cli.progress", doing=doing, share=f"{share:.0%}")
-            if sys.stderr.isatty():
-                self._erase()
-                self._progress = printable(doing.text(self.lang))
-                self._tell(self._progress)
-            else:
+            if not sys.stderr.isatty():
                 self.note(doing)
                 self._due = time.monotonic() + _LOG_GAP
+            elif (line := printable(doing.text(self.lang))) != self._progress:
+                self._erase()
+                self._progress = line
+                self._tell(line)
 
     def end_progress(self) -> None:
         with self._lock:

@@ -7,7 +7,7 @@ from reducta.messages import Language
 from reducta.school.findings import Explanation, Forecast, RuleFindings
 from reducta.school.groups import GroupFindings
 from reducta.views import records, sheets
-from reducta.views.document import Document
+from reducta.views.document import Document, LineDiagram
 from reducta.views.spreadsheet import Sheet, csv_bytes, xlsx_bytes
 from reducta.views.stories import forecast_story, groups_story, rules_story
 
@@ -52,7 +52,9 @@ def export(
 
         return report(story(findings, explanation, limit), lang).encode()
     if ending == ".svg" and isinstance(findings, GroupFindings):
-        return findings.lattice.diagram().svg(lang).encode()
+        from reducta.views.html.charts import diagram
+
+        return diagram(LineDiagram(findings, "")).svg(lang).encode()
     if ending == ".csv":
         return csv_bytes(_sheets(findings, lang)[0], lang)
     about = sheets.about_sheet(story(findings, limit=100), lang)

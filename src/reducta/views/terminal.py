@@ -12,9 +12,6 @@ from operator import itemgetter
 from typing import TextIO
 
 from rich.cells import cell_len
-from rich.console import Console
-from rich.segment import Segment, Segments
-from rich.style import Style
 
 from reducta.messages import Language
 from reducta.rough.trace import Branch
@@ -38,22 +35,32 @@ Line = tuple[str, str]  # the text and its style
 
 _TONES = {"plain": "", "answer": "bold", "caution": "bold yellow", "aside": "dim"}
 _WIDEST = 110  # longer lines are hard to read
-_NARROWEST = 28  # a last column with less room goes under its row
-# A line may break after a space, or after a Chinese character and the punctuation that follows it.
-_WORD = re.compile(r"[^ \u3001-\u9fff，：；）]*(?:[\u3001-\u9fff，：；）][、。，：；）”]*)? *")
+_NARROWEST = 44  # a long last column with less room goes under its row
+# Chinese has no spaces. A line may break after punctuation or a character, but a short phrase such
+# as a name stays whole, and so does a character with the digits after it.
+_STOPS, _HAN = "、。，：；）", "\u4e00-\u9fff"
+_PHRASE = f"[^ {_STOPS}]{{1,6}}(?=[{_STOPS}])"
+_WORD = re.compile(f"(?:{_PHRASE}|[^ {_STOPS}{_HAN}]*(?:[{_HAN}][0-9A-Za-z]*)?)[{_STOPS}”]* *")
 
 
 def show(document: Document, lang: Language, stream: TextIO) -> None:
     """Print the document. Pictures are left out."""
+    if not stream.isatty():
+        stream.writelines(text for text, _ in _batches(_Layout(lang, None).document(document)))
+        return
+    from rich.console import Console  # slow to import, and of no use to a pipe
+    from rich.segment import Segment, Segments
+
     console = Console(file=stream)
-    layout = _Layout(lang, min(console.width, _WIDEST) if stream.isatty() else None)
-    for style, run in groupby(layout.document(document), itemgetter(1)):
-        while lines := [text for text, _ in islice(run, 2000)]:
-            text = "\n".join(lines) + "\n"
-            if style and stream.isatty():
-                console.print(Segments([Segment(text, Style.parse(style))]), crop=False)
-            else:
-                stream.write(text)
+    for text, style in _batches(_Layout(lang, min(console.width, _WIDEST)).document(document)):
+        console.print(Segments([Segment(text, console.get_style(style or "none"))]), crop=False)
+
+
+def _batches(lines: Iterable[Line]) -> Iterator[Line]:
+    """Runs of lines that have one style, joined."""
+    for style, run in groupby(lines, itemgetter(1)):
+        while texts := [text for text, _ in islice(run, 2000)]:
+            yield "\n".join(texts) + "\n", style
 
 
 class _Layout:

@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Iterable
 
-from reducta.fca.concepts import Concepts
+from reducta import bits
+from reducta.fca.concepts import Concept, Concepts
 from reducta.fca.context import Context
 from reducta.fca.implications import Implications
 from reducta.messages import Message
@@ -16,12 +17,14 @@ _OBJECTS = 8  # of an extent, unless all are asked for
 def concepts_story(shown: Concepts, count: int, min_support: int, extents: bool) -> Document:
     """`shown` are some or all of the context's `count` concepts."""
 
-    def extent(objects: tuple[Hashable, ...]) -> str:
-        whole = extents or len(objects) <= _OBJECTS
-        return _braced(objects if whole else (*objects[:_OBJECTS], "…"))
+    def extent(concept: Concept) -> str:
+        if extents or concept.support <= _OBJECTS:
+            return _braced(concept.extent)
+        first = bits.members(concept.packed_extent)[:_OBJECTS]
+        return _braced([*(shown.context.objects[row] for row in first), "…"])
 
     headers = Message("research.support"), Message("research.concept")
-    rows = [(number(c.support), f"{_braced(c.intent)}  {extent(c.extent)}") for c in shown]
+    rows = [(number(c.support), f"{_braced(c.intent)}  {extent(c)}") for c in shown]
     answer = (
         Message("research.frequent_concepts", count=count, support=min_support)
         if min_support

@@ -24,12 +24,12 @@ def rules_story(
         Section(Message("story.key_title"), key_assessments(findings, limit)),
         Section(Message("story.rules_title"), _rules(findings, limit)),
         Section(Message("story.update_title"), _changes(findings, limit)),
-        Section(Message("story.risk_title"), _risk(findings)),
         Section(Message("story.trust_title"), trust(findings)),
         Section(Message("story.early_title"), how_early(findings)),
+        Section(Message("story.risk_title"), _risk(findings), folded=True),
         Section(Message("story.reading_title"), _reading(findings, limit), folded=True),
         *(steps(findings, explanation, limit) if explanation else ()),
-        Section(Message("story.method_title"), [Paragraph(_method(findings), "aside")], True),
+        Section(Message("story.method_title"), _method(findings, explanation), folded=True),
     ]
     title = Message("story.title", outcome=findings.outcome.name)
     return Document(title, [section for section in sections if section.blocks])
@@ -45,12 +45,8 @@ def _answer(findings: RuleFindings) -> list[Block]:
             outcome=findings.outcome.name,
         )
     ]
-    if keys := findings.key_assessments:
-        values = {"count": len(keys), "total": len(findings.columns), "names": keys}
-        marks = all(column.kind == "mark" for column in findings.columns)
-        sentences.append(
-            Message("story.keys", **values) if marks else Message("story.key_columns", **values)
-        )
+    if findings.key_assessments:
+        sentences.append(_keys(findings))
     if warning := next((each for each in findings.rules if each.rule.decision == "fail"), None):
         sentences.append(Message("story.strongest", sentence=warning.sentence))
     else:
@@ -58,6 +54,15 @@ def _answer(findings: RuleFindings) -> list[Block]:
     if findings.validation and findings.validation.reliable:
         sentences.append(parts.tested(findings.validation.rules))
     return [Paragraph(sentence, "answer") for sentence in sentences]
+
+
+def _keys(findings: RuleFindings) -> Message:
+    keys, total = findings.key_assessments, len(findings.columns)
+    if any(column.kind != "mark" for column in findings.columns):
+        return Message("story.key_columns", count=len(keys), total=total, names=keys)
+    if len(keys) == total > 1:
+        return Message("story.keys_every", total=total)
+    return Message("story.keys", count=len(keys), total=total, names=keys)
 
 
 def _rules(findings: RuleFindings, limit: int | None) -> list[Block]:
@@ -161,9 +166,12 @@ def _columns(columns: Sequence[Column]) -> list[Message]:
     return lines
 
 
-def _method(findings: RuleFindings) -> Message:
-    return {
+def _method(findings: RuleFindings, explanation: Explanation | None) -> list[Block]:
+    theory = {
         "validated": Message("story.method_validated"),
         "dla": Message("story.method_dla"),
         "wzy": Message("story.method_wzy"),
     }[findings.method]
+    if explanation or findings.method == "validated":
+        return [Paragraph(theory, "aside")]
+    return [Paragraph(theory, "aside"), Paragraph(Message("story.see_steps"), "aside")]
