@@ -133,6 +133,13 @@ def test_a_model_is_saved_loaded_and_updated(address, tab, webct):
         assert "16 of 145" in next_term.get("/screen/findings").text
 
 
+def test_another_gradebook_does_not_rank_the_last_ones_class(tab, webct):
+    tab.post("/example/learn")
+    tab.post("/example/predict")
+    tab.upload("learn", webct, "another course.csv")
+    assert "T007" not in tab.get("/screen/students").text
+
+
 def test_long_work_reports_progress_and_stops(tab, monkeypatch):
     tab.post("/example/learn")
     started, asked = Event(), Event()

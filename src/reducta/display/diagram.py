@@ -10,6 +10,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, chain
 from unicodedata import east_asian_width
 
 from reducta.display.layout import Box, Point, arrange
@@ -20,6 +21,7 @@ _INK, _QUIET, _LINE, _ACCENT, _TINT = "#1d2b33", "#55646d", "#98a7af", "#17607a"
 _SIZE, _LEADING = 12, 15
 _LABEL_WIDTH = 124
 _ATTRIBUTES_SHOWN, _OBJECTS_SHOWN, _TOOLTIP_SHOWN = 4, 3, 40
+_CROWD = 24  # of more objects than this, naming two says nothing
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -54,14 +56,16 @@ class Diagram:
         partial = len(self.nodes) < self.total
         width = round(max(layout.width, _width(note) + 24 if partial else 0))
         height = round(layout.height + (2 * _LEADING if partial else 0))
-        path = "".join("M" + "L".join(f"{x:.0f} {y:.0f}" for x, y in line) for line in layout.lines)
+        points = (" ".join(f"{x:.0f},{y:.0f}" for x, y in line) for line in layout.lines)
         parts = [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
             f' viewBox="0 0 {width} {height}" font-family="{_FONT}" font-size="{_SIZE}"'
             f' text-anchor="middle" xml:lang="{lang}">',
             f'<rect width="{width}" height="{height}" fill="#fff"/>',
             f'<g transform="translate({(width - layout.width) / 2:.0f})">',
-            f'<path d="{path}" fill="none" stroke="{_LINE}" stroke-width="1.2" stroke-linejoin="round"/>',
+            f'<g fill="none" stroke="{_LINE}" stroke-width="1.2" stroke-linejoin="round">',
+            *(f'<polyline points="{line}"/>' for line in points),
+            "</g>",
             *(figure.svg(i, layout.centres[i]) for i, figure in enumerate(figures)),
             "</g>",
             _text(note, height - _LEADING, f'x="{width // 2}" fill="{_QUIET}"') if partial else "",
@@ -78,18 +82,19 @@ class _Figure:
     """One node as it is drawn: a numbered circle, with lines of text above and below."""
 
     number: str
-    above: list[str]
+    above: list[list[str]]  # the lines of each attribute
     below: list[str]
     tooltip: str
 
     @classmethod
     def of(cls, node: Node, lang: Language) -> "_Figure":
         attributes = _first(node.own_attributes, _ATTRIBUTES_SHOWN, lang)
-        objects = _first(node.own_objects, _OBJECTS_SHOWN, lang)
+        crowd = len(node.own_objects) > _CROWD
+        objects = [] if crowd else _first(node.own_objects, _OBJECTS_SHOWN, lang)
         sides = (_first(side, _TOOLTIP_SHOWN, lang) for side in (node.intent, node.extent))
         return cls(
             number=f"{len(node.extent):,}",
-            above=[line for name in attributes for line in _wrap(name)],
+            above=[_wrap(name) for name in attributes],
             below=_fill(objects),
             tooltip="\n".join(", ".join(side) or "∅" for side in sides),
         )
@@ -100,22 +105,30 @@ class _Figure:
 
     @property
     def box(self) -> Box:
-        widest = max(map(_width, self.above + self.below), default=0)
-        above, below = (_LEADING * len(side) + 8 * bool(side) for side in (self.above, self.below))
+        widest = max(map(_width, chain(*self.above, self.below)), default=0)
+        above, below = sum(map(_height, self.above)), _height(self.below)
         return Box(max(2 * self.radius, widest + 12), self.radius + above, self.radius + below)
 
     def svg(self, position: int, centre: Point) -> str:
         fill, ink = (_ACCENT, "#fff") if self.above else ("#fff", _INK)
+        tops = accumulate(map(_height, self.above), initial=-self.box.above)
+        pills = (
+            _label(lines, top, _TINT, _INK) for lines, top in zip(self.above, tops, strict=False)
+        )
         return (
             f'<g class="node" data-node="{position}"'
             f' transform="translate({centre[0]:.0f} {centre[1]:.0f})">'
             f"<title>{_escape(self.tooltip)}</title>"
-            + _label(self.above, -self.box.above, _TINT, _INK)
+            + "".join(pills)
             + _label(self.below, self.radius + 2, "#fff", _QUIET)
             + f'<circle r="{self.radius}" fill="{fill}" stroke="{_ACCENT}" stroke-width="1.5"/>'
             + _text(self.number, 4, f'fill="{ink}" font-size="11" font-weight="600"')
             + "</g>"
         )
+
+
+def _height(lines: list[str]) -> int:
+    return _LEADING * len(lines) + 7 if lines else 0
 
 
 def _label(lines: list[str], top: float, paper: str, ink: str) -> str:

@@ -8,8 +8,9 @@ from math import dist
 
 Point = tuple[float, float]
 
-_STEP = 84  # between neighbours whose labels are short
-_GAP = 14  # between neighbouring labels
+_STEP = 84  # between neighbours whose labels are short, unless that would fill more than
+_PAGE_WIDTH = 800
+_GAP = 10  # between neighbouring labels
 _RISE = 40  # between the labels of two layers
 _CLEARANCE = 26  # between a line and the centre of a node that it passes
 _MARGIN = 12
@@ -40,11 +41,13 @@ def arrange(boxes: Sequence[Box], covers: Sequence[tuple[int, int]]) -> Layout:
     for vertex in sorted(grid, key=lambda vertex: (-grid[vertex][1], grid[vertex][0], vertex)):
         layers[grid[vertex][1]].append(vertex)
 
+    span = [x for x, _ in grid.values()] or [0]
+    step = min(_STEP, _PAGE_WIDTH / (max(span) - min(span) or 1))
     places: dict[int, Point] = {}
     top: float = _MARGIN
     for layer in layers.values():
         y = top + max(room[vertex].above for vertex in layer)
-        wanted = [_STEP * grid[vertex][0] for vertex in layer]
+        wanted = [step * grid[vertex][0] for vertex in layer]
         xs = _spread(wanted, [room[vertex].width for vertex in layer])
         places.update((vertex, (x, y)) for vertex, x in zip(layer, xs, strict=True))
         top = y + max(room[vertex].below for vertex in layer) + _RISE

@@ -76,6 +76,8 @@ class Desk:
         if needs_model and self.model is None:
             raise NothingHere
         self._keep(Attempt(step, upload, basis=self.model if needs_model else None).run())
+        if step in ("learn", "load"):  # it may be another course with the same column names
+            self.attempts.pop("predict", None)
 
     def adjust(self, step: Step, settings: Settings) -> None:
         """Read the same file again in another way."""

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from reducta.display.diagram import Diagram
+from reducta.display.diagram import Diagram, Node
 from reducta.messages import Message
 from reducta.school.findings import Finding, RuleFindings
 from reducta.views.document import Chart, LineDiagram, Text
-from reducta.views.words import number, percent
+from reducta.views.words import number, percent, student
 
-MAX_BARS = 30
-MAX_NODES = 32  # beyond this a line diagram is a tangle
+MAX_RULES = 12
+MAX_NODES = 28  # beyond this a line diagram is a tangle
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def _rules(chart: Chart) -> Bars:
     rate = chart.findings.failing_count / chart.findings.student_count
     return Bars(
         Message("report.rules_chart"),
-        [bar(place, finding) for place, finding in enumerate(chart.rules[:MAX_BARS], 1)],
+        [bar(place, finding) for place, finding in enumerate(chart.rules[:MAX_RULES], 1)],
         mark=(rate, Message("report.class_rate", rate=percent(rate))),
     )
 
@@ -97,7 +97,7 @@ def _use(findings: RuleFindings) -> Bars:
         Message("report.use_chart"),
         [
             Bar(key, count / len(named), Message("report.of", count=count, total=len(named)))
-            for key, count in list(counts.items())[:MAX_BARS]
+            for key, count in counts.items()
             if named
         ],
     )
@@ -108,11 +108,12 @@ def diagram(block: LineDiagram) -> Diagram:
     names = block.findings.names
     drawn = block.lattice.diagram(MAX_NODES)
 
-    def named(ids: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(names.get(id) or id for id in ids) if names else ids
+    in_full = {id: student(id, names) for id in names}
 
-    nodes = [
-        replace(node, extent=named(node.extent), own_objects=named(node.own_objects))
-        for node in drawn.nodes
-    ]
+    def named(node: Node) -> Node:
+        extent = tuple(map(in_full.get, node.extent, node.extent))
+        own_objects = tuple(map(names.get, node.own_objects, node.own_objects))
+        return replace(node, extent=extent, own_objects=own_objects)
+
+    nodes = [named(node) for node in drawn.nodes]
     return Diagram(nodes, drawn.covers, block.findings.concept_count or drawn.total)

@@ -11,6 +11,9 @@ const words = document.body.dataset;
 // This tab's secret. Unlike a cookie, session storage is shared with no other port.
 sessionStorage.desk ??= crypto.randomUUID();
 
+// A choice made for privacy holds on every screen until it is taken back.
+const anonymous = () => sessionStorage.anonymous === "true";
+
 class Refusal extends Error {
   constructor(message, erased = false) {
     super(message);
@@ -56,17 +59,16 @@ async function wait(path, options) {
 async function show(path, options) {
   const response = await wait(path, options);
   if (!response) return;
-  const anonymous = main.querySelector("[data-anonymous]:checked");
   const before = main.firstElementChild?.dataset.screen;
   main.innerHTML = await response.text();
   const screen = main.firstElementChild.dataset.screen;
-  if (screen !== requested()) history.pushState(null, "", `#${screen}`);
-  // A choice made for privacy must not lapse unseen.
-  if (anonymous) main.querySelector("[data-anonymous]")?.setAttribute("checked", "");
+  if (screen !== requested()) {
+    history[options ? "pushState" : "replaceState"](null, "", `#${screen}`);
+  }
+  main.querySelector("[data-anonymous]")?.toggleAttribute("checked", anonymous());
   scrollTo(0, 0);
-  const problem = main.querySelector("#problem");
-  if (problem) problem.focus();
-  else if (before) (main.querySelector("h1") ?? main.querySelector("[aria-current]")).focus({ preventScroll: screen !== "model" });
+  const news = ["#problem", "h1", "[aria-current]"].map((it) => main.querySelector(it));
+  if (before) news.find(Boolean).focus();
 }
 
 function requested() {
@@ -85,7 +87,9 @@ function act(control, job) {
     } catch (error) {
       if (!(error instanceof Refusal)) reportError(error);
       if (error.erased) await show("/screen/home").catch(reportError);
-      const note = Object.assign(document.createElement("p"), { className: "caution refusal", role: "alert" });
+      const note = document.createElement("p");
+      note.className = "caution refusal";
+      note.role = "alert";
       note.textContent = error instanceof Refusal ? error.message : words.failed;
       const place = control?.isConnected && control.closest("[data-errors]");
       if (place) place.append(note);
@@ -108,12 +112,18 @@ function upload(control, step, file) {
 }
 
 async function download(button) {
-  const anonymous = Boolean(main.querySelector("[data-anonymous]:checked"));
-  const response = await wait(`/download/${button.dataset.download}?anonymous=${anonymous}`);
+  const response = await wait(`/download/${button.dataset.download}?anonymous=${anonymous()}`);
   if (!response) return;
   const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: button.dataset.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+// The form reads the file again, so it is fetched only when it is opened.
+async function showSettings(details) {
+  if (details.querySelector("form")) return;
+  const response = await wait(`/settings/${details.dataset.settings}`);
+  if (response) details.insertAdjacentHTML("beforeend", await response.text());
 }
 
 async function erase() {
@@ -133,6 +143,7 @@ document.addEventListener("click", ({ target }) => {
 });
 
 main.addEventListener("change", ({ target }) => {
+  if ("anonymous" in target.dataset) sessionStorage.anonymous = target.checked;
   if (!target.files?.length) return;
   upload(target, target.dataset.step, target.files[0]);
   target.value = ""; // so that the same file, once mended, can be chosen again
@@ -145,13 +156,8 @@ main.addEventListener("submit", (event) => {
   act(form, () => show(`/settings/${form.dataset.step}`, { method: "POST", body }));
 });
 
-// The form reads the file again, so it is fetched only when it is opened.
 main.addEventListener("toggle", ({ target }) => {
-  if (!target.open || !target.dataset.settings) return;
-  act(target, async () => {
-    const response = target.children.length === 1 && (await wait(`/settings/${target.dataset.settings}`));
-    if (response) target.insertAdjacentHTML("beforeend", await response.text());
-  });
+  if (target.open && target.dataset.settings) act(target, () => showSettings(target));
 }, true);
 
 // A file that misses its place is ignored: the browser would leave the page to open it.
