@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from math import isnan
 
 import polars as pl
 
@@ -17,6 +18,7 @@ MAX_WORKBOOK_CELLS = 20_000_000
 TOP_ROWS = 200  # the header is sought among these
 
 BLANKS = " \t\r\n\xa0\u3000\u200b\ufeff\u202f\u2009\u200e\u200f"
+_WORTH_POLARS = 2000  # cells to trim
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d\s*%?")
 
 Row = Sequence[str]
@@ -62,7 +64,7 @@ def tidy(column: pl.Series) -> pl.Series:
     if column.dtype.is_integer():
         return column
     if column.dtype == pl.Float64:
-        return column.fill_nan(None) if column.is_nan().any() else column
+        return column.fill_nan(None) if isnan(column.sum()) else column
     if column.dtype.is_numeric():  # by way of its digits, lest a 32-bit 0.6 fall short of 0.6
         return tidy(column.cast(pl.String).cast(pl.Float64))
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Duration, pl.Binary):
@@ -76,8 +78,11 @@ def transpose(rows: Sequence[Sequence[object]]) -> list[pl.Series]:
 
 
 def _column(cells: Sequence[object]) -> pl.Series:
-    if set(map(type, cells)) <= {float, type(None)}:
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds <= {float}:
         return tidy(pl.Series(cells, dtype=pl.Float64))
+    if kinds == {str} and len(cells) > _WORTH_POLARS:
+        return tidy(pl.Series(cells, dtype=pl.String))
     return pl.Series([cell_text(cell) or None for cell in cells], dtype=pl.String)
 
 

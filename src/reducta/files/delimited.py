@@ -3,39 +3,57 @@
 import csv
 import io
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 
+import numpy as np
 import polars as pl
 
 from reducta.errors import ReductaError
 from reducta.files import cells
 from reducta.files.cells import Row, Sheet
+from reducta.files.source import Upload, read_text
 from reducta.messages import Message
 
 _SEPARATORS = ",;\t|，；"
 _LARGE = 2**20  # characters from which Polars is quicker than the csv module
-_TOP = 2**22  # characters that the first rows may take
-_DECLARED = re.compile(r'"?sep=([^"\r\n])"?[\r\n]+', re.IGNORECASE)  # Excel's hint
-_SMALL_NUMBER = re.compile(r"(0|[1-9]\d{0,2})(\.\d+)?", re.ASCII)
+_SMALL_NUMBER = r"(0|[1-9][0-9]{0,2})(\.[0-9]+)?"
+_OTHER_FORMATS = ("<!", "<?", "<html", "<HTML", "<table", "<meta", "{", "[{", "[[", "[\n", "%PDF")
 
 
-def delimited_sheet(file: str, text: str) -> Sheet:
-    """Split text into cells."""
-    if re.match(r"\s*(<[!?a-zA-Z]|\{\s*\"|\[\s*[\[{]|%PDF|\{\\rtf)", text):
-        raise ReductaError(Message("files.not_a_table", file=file))
-    declared = _DECLARED.match(text)
+def delimited_sheet(file: Upload, encoding: str | None) -> Sheet:
+    """Split a text file into cells."""
+    text = read_text(file, encoding)
+    if text[:1000].lstrip().startswith(_OTHER_FORMATS):
+        raise ReductaError(Message("files.not_a_table", file=file.name))
+    opening = text[:_LARGE]
+    if len(text) > _LARGE and "\n" not in opening and "\r" not in opening:
+        raise ReductaError(Message("files.open_quote", file=file.name, row=1))
+    declared = opening[:8].lower().replace('"', "").startswith("sep=")  # Excel's hint
+    separator = _separator(opening.splitlines()[0] if declared else opening)
+    rows = _rows(file.name, opening, separator, cells.TOP_ROWS)
+    top = [[cells.cell_text(cell) for cell in row] for row in rows]
     if declared:
-        text = "\n" + text[declared.end() :]
-    separator = declared[1] if declared else _separator(text)
-    top = _rows(file, text[:_TOP], separator, cells.TOP_ROWS)
-    top_text = [[cells.cell_text(cell) for cell in row] for row in top]
-    return Sheet(top_text, partial(_below, file, text, separator, top_text))
+        top[0] = []
+
+    def below(start: int) -> list[pl.Series]:
+        width = max(map(len, top[:start]))
+        if len(text) > _LARGE and _suits_polars(opening, separator):
+            unchanged = text.isascii() and len(text) == len(file.data)
+            data = file.data if unchanged else text.encode()
+            cells.require_shape(file.name, _count_lines(data), width, cells.MAX_TEXT_CELLS)
+            if columns := _in_bulk(data, separator, start, _numeric_columns(top[start:], width)):
+                return columns
+        rows = _rows(file.name, text, separator)[start:]
+        _require_aligned(file.name, rows, width, start)
+        return cells.transpose(rows)
+
+    return Sheet(top, below)
 
 
 def _separator(text: str) -> str:
-    lines = [line[:1000] for line in text[: 2**18].splitlines() if line.strip()][:40]
+    lines = [line[:1000] for line in text[: 2**16].splitlines() if line.strip()][:40]
     counts = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS}
     most = max(counts.values())
     if 2 * most < len(lines) and all(" " in line.strip() for line in lines):
@@ -46,9 +64,7 @@ def _separator(text: str) -> str:
     from clevercsv import Detector  # a quarter of a second, so only where there is a choice
 
     dialect = Detector().detect("\n".join(lines), delimiters=usual)
-    return (
-        dialect.delimiter if dialect and dialect.delimiter else max(usual, key=counts.__getitem__)
-    )
+    return (dialect and dialect.delimiter) or max(usual, key=counts.__getitem__)
 
 
 def _rows(file: str, text: str, separator: str, count: int | None = None) -> list[list[str]]:
@@ -58,7 +74,7 @@ def _rows(file: str, text: str, separator: str, count: int | None = None) -> lis
     try:
         for row in islice(csv.reader(stream, delimiter=separator, skipinitialspace=True), count):
             rows.append(row)
-            width = max(width, len(row))
+            width = max(width, len(row), 1)
             cells.require_shape(file, len(rows), width, cells.MAX_WORKBOOK_CELLS)
     except csv.Error as error:
         raise ReductaError(Message("files.open_quote", file=file, row=len(rows) + 1)) from error
@@ -74,17 +90,8 @@ def _require_closed_quotes(file: str, rows: list[list[str]], separator: str, wid
     for number, row in enumerate(rows, 1):
         for cell in row:
             later_lines = cell.splitlines()[1:]
-            if any(line.count(separator) >= max(width - 1, 2) for line in later_lines):
+            if any(line.count(separator) >= max(width - 1, 1) for line in later_lines):
                 raise ReductaError(Message("files.open_quote", file=file, row=number))
-
-
-def _below(file: str, text: str, separator: str, top: list[Row], start: int) -> list[pl.Series]:
-    width = max(map(len, top[:start]))
-    if len(text) >= _LARGE and (columns := _in_bulk(file, text, separator, top, start)):
-        return columns
-    rows = _rows(file, text, separator)[start:]
-    _require_aligned(file, rows, width, start)
-    return cells.transpose(rows)
 
 
 def _require_aligned(file: str, rows: list[list[str]], width: int, start: int) -> None:
@@ -97,21 +104,33 @@ def _require_aligned(file: str, rows: list[list[str]], width: int, start: int) -
             raise ReductaError(message)
 
 
-def _in_bulk(file: str, text: str, separator: str, top: list[Row], start: int) -> list[pl.Series]:
-    """The columns of a large file, or none if it strays from RFC 4180, as Polars may not."""
-    width = max(map(len, top[:start]))
-    data = text.encode(errors="replace")
-    if len(data) * width > cells.MAX_TEXT_CELLS or len(data) > cells.MAX_ROWS:
-        cells.require_shape(file, data.count(b"\n"), width, cells.MAX_TEXT_CELLS)
-    opening = text[:_LARGE]
-    if not separator.isascii() or separator == " " or "\n" not in opening:
-        return []
-    if f'{separator} "' in opening or '="' in opening:
-        return []
-    sample = [row for row in top[start:] if len(row) == width]
-    typed = [_plainly_numbers([row[at] for row in sample if row[at]]) for at in range(width)]
-    for numeric in (typed, [False] * width):
-        schema = {str(at): pl.Float64 if numeric[at] else pl.String for at in range(width)}
+def _suits_polars(opening: str, separator: str) -> bool:
+    """Whether the text looks like RFC 4180, which is all that Polars promises to read."""
+    quirks = '"' in opening and (f'{separator} "' in opening or '="' in opening)
+    return separator in ",;\t|" and "\n" in opening and not quirks
+
+
+def _count_lines(data: bytes) -> int:
+    codes = np.frombuffer(data, np.uint8)  # in pieces that fit the cache: far quicker than count()
+    pieces = (codes[at : at + 2**18] for at in range(0, len(codes), 2**18))
+    return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
+
+
+def _numeric_columns(top: Sequence[Row], width: int) -> list[bool]:
+    """Which columns hold measures. Ids must stay text, to keep their leading zeros."""
+
+    def is_numeric(sample: list[str]) -> bool:
+        measured = len(set(sample)) < len(sample) or any("." in cell for cell in sample)
+        return measured and all(re.fullmatch(_SMALL_NUMBER, cell) for cell in sample)
+
+    rows = [row for row in top if len(row) == width]
+    return [is_numeric([row[at] for row in rows if row[at]]) for at in range(width)]
+
+
+def _in_bulk(data: bytes, separator: str, start: int, numeric: list[bool]) -> list[pl.Series]:
+    """The columns of a large file, or none if Polars refuses it."""
+    for typed in (numeric, [False] * len(numeric)):  # a word may turn up among the numbers
+        schema = {str(at): pl.Float64 if it else pl.String for at, it in enumerate(typed)}
         with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
             frame = pl.read_csv(
                 data,
@@ -123,9 +142,3 @@ def _in_bulk(file: str, text: str, separator: str, top: list[Row], start: int) -
             )
             return [cells.tidy(column) for column in frame]
     return []
-
-
-def _plainly_numbers(sample: list[str]) -> bool:
-    """Whether a column holds measures. Ids must stay text, to keep their leading zeros."""
-    measured = len(set(sample)) < len(sample) or any("." in cell for cell in sample)
-    return measured and all(map(_SMALL_NUMBER.fullmatch, sample))

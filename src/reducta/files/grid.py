@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
+from typing import Any
 
 import polars as pl
 
@@ -10,8 +11,8 @@ from reducta.errors import ReductaError
 from reducta.files.cells import Row, Sheet, as_text, column_letters, tidy
 from reducta.files.delimited import delimited_sheet
 from reducta.files.header import count_footers, find_header
-from reducta.files.source import Source, Upload, file_name, read_bytes, read_text
-from reducta.frames import is_frame, to_polars
+from reducta.files.source import Source, Upload, file_name, read_bytes
+from reducta.frames import is_frame, library_of, to_polars
 from reducta.messages import Message
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # exporters' file endings mislead
@@ -84,12 +85,14 @@ def read_grid(source: Source, *, sheet: str | None = None, encoding: str | None 
         from reducta.files.workbook import workbook_sheet
 
         return _sheet_grid(file.name, workbook_sheet(file.name, file.data, sheet))
-    return _sheet_grid(file.name, delimited_sheet(file.name, read_text(file, encoding)))
+    return _sheet_grid(file.name, delimited_sheet(file, encoding))
 
 
-def _frame_grid(source: object) -> Grid:
+def _frame_grid(source: Any) -> Grid:
     if not is_frame(source):
         raise ReductaError(Message("files.not_a_source", kind=type(source).__name__))
+    if library_of(source) == "pandas" and any(source.index.names):  # a named index holds the ids
+        source = source.reset_index(drop=source.index.name in source.columns)
     frame = to_polars(source)
     header = tuple(name.strip() for name in frame.columns)
     return Grid(

@@ -149,19 +149,21 @@ def _is_footer(row: Row, above: list[str], set_apart: bool) -> bool:
             return False
         return len(set(above)) > len(above) / 2 or all(map(is_number, above))
     records = above[: len(above) // 2 + 1]  # the later ones may be footers themselves
-    if _shape(label) in map(_shape, records):
+    if shape(label) in map(shape, records):
         return False
     if re.search("[:：]", label) and not any(re.search("[:：]", cell) for cell in records):
         return True
     if len(_filled(row)) > 1:
         return False
-    opening = "|".join(map(re.escape, words("footers")))
     wordy = len(label.split()) > 2 + max((len(cell.split()) for cell in records), default=0)
     coded = all(re.search(r"\d", cell) and " " not in cell for cell in records)
     prose = wordy or (coded and (set_apart or " " in label) and not label.isalnum())
-    return prose or re.match(f"({opening})(?![a-z])", fold(label)) is not None
+    if prose or not any(map(str.isalnum, label)):
+        return True
+    opening = "|".join(map(re.escape, words("footers")))
+    return re.match(f"({opening})(?![a-z])", fold(label)) is not None
 
 
-def _shape(text: str) -> str:
+def shape(text: str) -> str:
     """Text with each run of letters as "a" and each run of digits as "0"."""
     return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", text))

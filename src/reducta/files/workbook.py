@@ -1,6 +1,7 @@
 """The sheet of an xlsx, xls or ods workbook that holds the table."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -55,15 +56,31 @@ def _require_modest(file: str, data: bytes) -> None:
             limit = MAX_UNPACKED_BYTES >> 20
             raise LimitError(Message("files.unpacks_too_large", file=file, limit=limit))
         for part in archive.infolist():
-            if part.filename.endswith(".bin") and "worksheets/" in part.filename:
+            if part.filename == "xl/workbook.bin":  # xlsb, whose size cannot be told beforehand
                 raise ReductaError(Message("files.damaged", file=file))
-            if "sheet" in part.filename.lower():
+            if part.filename == "content.xml":
+                for table in archive.read(part).split(b"</table:table>"):
+                    cells.require_shape(file, *_ods_extent(table), cells.MAX_WORKBOOK_CELLS)
+            elif "sheet" in part.filename.lower():
                 cells.require_shape(file, *_extent(archive.read(part)), cells.MAX_WORKBOOK_CELLS)
+
+
+def _ods_extent(xml: bytes) -> tuple[int, int]:
+    """The last row and column with content. In ods one element may stand for many."""
+    passed = rows = columns = 0
+    for row in re.split(rb"<table:table-row\b(?!-)", xml)[1:]:
+        passed += max(map(int, re.findall(rb'rows-repeated="(\d+)', row)), default=1)
+        if (last := row.rfind(b"office:value-type")) >= 0:
+            used = row[: row.find(b">", last)]
+            repeats = re.findall(rb'columns-repeated="(\d+)', used)
+            written = used.count(b"<table:table-cell") + used.count(b"<table:covered-table-cell")
+            rows, columns = passed, max(columns, written + sum(int(n) - 1 for n in repeats))
+    return rows, columns
 
 
 def _extent(xml: bytes) -> tuple[int, int]:
     """The last row and column with content, whatever size the sheet claims to have."""
-    text = pl.Series([xml.decode(errors="replace")])
+    text = pl.Series([xml.decode("latin-1")])
     if not text.str.contains(_FAR_CELL).any():
         return 0, 0
     found = text.str.extract_all(_CELL).explode().drop_nulls()

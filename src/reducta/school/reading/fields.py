@@ -3,18 +3,20 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import islice
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reducta.files.cells import as_text
+from reducta.files.cells import cell_text
+from reducta.files.header import shape
 from reducta.files.ticks import tick
 from reducta.school.reading.headings import Role, stem
 from reducta.school.reading.meanings import Meaning, Sense, decimal_sign, meaning
 
-SAMPLE_ROWS = 4000
+SAMPLE_ROWS = 2000
 MARK_SENSES: tuple[Sense, ...] = ("points", "fraction", "letter", "grade")
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -22,6 +24,13 @@ _DATE = (
     r"\d{4} ?[-/.年] ?\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?:\d\d|\d\d?月\d"
     rf"|\d[- ]{_MONTH}\b|\b{_MONTH}\.? \d"
 )
+
+
+@lru_cache(maxsize=1)
+def _spread(height: int) -> pl.Series:
+    """Steps of the golden ratio fall in with no period that the rows may have."""
+    shares = np.arange(SAMPLE_ROWS) * (5**0.5 - 1) / 2 % 1
+    return pl.Series(sorted(set((shares * height).astype(int).tolist())), dtype=pl.UInt32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,21 +48,26 @@ class Field:
     @cached_property
     def stem(self) -> str:
         """The name to look up in word lists."""
-        return re.sub(r" \[[a-z]+\]$", "", stem(self.name))
+        parted = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", self.name)  # as in "homeAddress"
+        return re.sub(r" \[[a-z]+\]$", "", stem(parted))
 
     @cached_property
     def sample(self) -> pl.Series:
         """Some rows from all over the sheet, the same in every column."""
         if len(self.cells) <= SAMPLE_ROWS:
             return self.cells
-        # Steps of the golden ratio fall in with no period that the rows may have.
-        spread = np.arange(SAMPLE_ROWS) * (5**0.5 - 1) / 2 % 1
-        return self.cells.gather(np.unique((spread * len(self.cells)).astype(np.int64)))
+        return self.cells.gather(_spread(len(self.cells)))
 
     @cached_property
     def texts(self) -> Counter[str]:
         """How often each text stands in the sample."""
-        return Counter(as_text(self.sample.drop_nulls()).to_list())
+        return Counter(cell_text(cell) for cell in self.sample.to_list() if cell is not None)
+
+    @cached_property
+    def usual_shape(self) -> str:
+        """The pattern of letters and digits that most of the first cells follow."""
+        shapes = Counter(map(shape, islice(self.texts, 20)))
+        return max(shapes, key=shapes.__getitem__, default="")
 
     @cached_property
     def decimal(self) -> str | None:
@@ -121,14 +135,13 @@ class Field:
     def counts_rows(self) -> bool:
         """Whether the numbers merely count the rows, in any order, with a few gaps."""
         count = len(self.points)
-        if count < max(3, 0.9 * len(self.sample)) or not self.is_distinct:
+        if count < max(3, 0.9 * len(self.sample)) or np.ptp(self.points) < count - 1:
             return False
         rising = count > 5 or self.points.min() <= 1
         dense = np.ptp(self.points) < 1.2 * len(self.cells) - 1
-        return bool(rising and dense and (self.points % 1 == 0).all())
+        return bool(rising and dense and (self.points % 1 == 0).all()) and self.is_distinct
 
     @property
     def is_distinct(self) -> bool:
         """Whether hardly any cell of the sample repeats another."""
-        filled = self.sample.drop_nulls()
-        return len(filled) > 0 and filled.n_unique() >= 0.95 * len(filled)
+        return 0 < 0.95 * self.texts.total() <= len(self.texts)

@@ -12,6 +12,8 @@ Sense = Literal[
     "points", "fraction", "letter", "grade", "blank", "missed", "withdrawn", "unknown", "text"
 ]
 PASSING_SHARE = 0.6
+_LONGEST_NUMBER = 40
+_WITH_UNIT = r"([-+.,\d ]+?) ?(?:(%)|分|pts?|points?|(?:/|out of) ?(.+))"
 
 
 class Meaning(NamedTuple):
@@ -45,18 +47,21 @@ def meaning(text: str, decimal: str | None = None) -> Meaning:
     >>> meaning("17/20"), meaning("８５").value, meaning("缓考/").sense
     (Meaning(sense='fraction', value=17.0, out_of=20.0), 85.0, 'unknown')
     """
+    if text.isdecimal() and len(text) <= _LONGEST_NUMBER:
+        return Meaning("points", float(text))
     word = plain(text) or "-"
     if word in _words():
         return _words()[word]
     if (value := number(word, decimal)) is not None:
         return Meaning("points", value)
-    if match := re.fullmatch(r"([^a-z/%分]+?) ?(?:(%)|分|pts?|points?|(?:/|out of) ?(.+))", word):
+    if match := re.fullmatch(_WITH_UNIT, word[: 2 * _LONGEST_NUMBER]):
         value, out_of = number(match[1], decimal), number(match[3] or "100", decimal)
         if value is not None and out_of:
             return Meaning("fraction" if match[2] or match[3] else "points", value, out_of)
     # "Needs Grading(99.00)", "缓考/" and "Pass." are their words.
-    bare = re.sub(r" ?\(.*\)$|[/.。!]$", "", word).replace("_", " ")
-    return _words().get(bare, Meaning("text"))
+    bare = word.partition("(")[0].rstrip(" /.。!").replace("_", " ")
+    found = _words().get(bare)
+    return found if found and found.sense != "blank" else Meaning("text")
 
 
 def number(text: str, decimal: str | None = None) -> float | None:
@@ -65,7 +70,7 @@ def number(text: str, decimal: str | None = None) -> float | None:
     >>> number("1,234.56"), number("8,5"), number("1,234", ","), number("1,234")
     (1234.56, 8.5, 1.234, None)
     """
-    if len(text) > 40:
+    if len(text) > _LONGEST_NUMBER or (not text[-1:].isdigit() and not text.endswith(".")):
         return None
     if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?", text):
         return float(text)
@@ -95,5 +100,5 @@ def is_ambiguous(text: str) -> bool:
 
 def decimal_sign(texts: Iterable[str]) -> str | None:
     """The decimal sign of a column, if its cells agree on one."""
-    signs = {_decimal_sign(text) for text in texts if not text.isdigit()} - {None}
+    signs = {_decimal_sign(text) for text in texts if "," in text or "." in text} - {None}
     return signs.pop() if len(signs) == 1 else None

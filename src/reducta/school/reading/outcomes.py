@@ -31,6 +31,8 @@ def choose_outcome(sheet: ClassSheet, unavailable: Sequence[Field]) -> Field:
         clear = [field for field in named if field in marked]
         if len(clear) == 1:
             return clear[0]
+        if len(named) == 1:
+            raise no_outcomes(sheet, named[0])
         if named:
             break
     candidates = clear or [f for f in reversed(marked) if is_total(f) or not why_not_predictor(f)]
@@ -39,6 +41,12 @@ def choose_outcome(sheet: ClassSheet, unavailable: Sequence[Field]) -> Field:
     names = [field.name for field in candidates]
     message = Message("reading.which_outcome", file=sheet.grid.source, columns=listed(names))
     raise ReductaError(message, "outcome", names)
+
+
+def no_outcomes(sheet: ClassSheet, field: Field) -> ReductaError:
+    """The error for an outcome that is not yet filled in."""
+    message = Message("reading.empty_outcome", file=sheet.grid.source, column=field.name)
+    return ReductaError(message, "outcome", [name for name in sheet.names if name != field.name])
 
 
 def failing_values(given: Sequence[str]) -> tuple[str, ...]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from reducta.errors import LimitError, ReductaError
 from reducta.files.cells import as_text
-from reducta.files.ticks import has_checks
 from reducta.messages import Message
 from reducta.school.gradebook import Column, Kind, Options, Outcome, Skipped
 from reducta.school.reading import outcomes, selection
@@ -86,8 +85,7 @@ class _Planner:
 
     def outcome_reader(self, field: Field, expected: Outcome | None) -> OutcomeReader:
         if not field.cells.count():
-            message = Message("reading.empty_outcome", file=self.file, column=field.name)
-            raise ReductaError(message, "outcome")
+            raise outcomes.no_outcomes(self.sheet, field)
         fail = outcomes.failing_values(self.options.fail)
         by_points = field.has_ticks and self.pass_mark.points == 1 and not fail
         if not by_points and not outcomes.has_pass_mark(field, fail, expected):
@@ -111,15 +109,11 @@ class _Planner:
 
     def _marks(self, field: Field, before: Column | None) -> NumberReader:
         scale = find_scale(self.file, field, self.maxima.get(field), before)
-        # A model's pass mark in points holds as a share where the maximum has changed.
-        same = before is not None and before.pass_mark == self.pass_mark.points
-        pass_mark = (PassMark(self.pass_mark.share) if same else self.pass_mark).of(scale, before)
-        self.scales.append(
-            replace(scale, in_points=scale.in_points and not (same and self.pass_mark.points))
-        )
+        pass_mark = self.pass_mark.of(scale, before)
+        self.scales.append(scale)
         chapter = self.chapters.get(field, field.chapter)
         column = replace(scale.column, pass_mark=pass_mark, chapter=chapter)
-        checks = field.has_ticks and any(has_checks(f.meanings) for f in self.sheet.fields)
+        checks = field.has_ticks and self.sheet.has_checks
         return NumberReader(field.at, column, field.decimal, field.has_ticks, checks, scale.ceiling)
 
     def _labels(self, field: Field) -> tuple[str, ...]:

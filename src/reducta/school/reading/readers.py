@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from reducta.files.cells import as_text, tidy
 from reducta.files.ticks import tick
@@ -14,6 +15,7 @@ from reducta.school.gradebook import MISSED, UNKNOWN, Column, Outcome
 from reducta.school.reading.meanings import PASSING_SHARE, meaning, number, plain
 
 DIGITS = 9  # what a formula leaves beyond these, as in 59.99999999999999, is no part of a mark
+LARGEST = 1e15
 _NO_VALUE_CODES = [-99.0, -999.0, -9999.0]
 
 
@@ -43,19 +45,20 @@ class NumberReader(Reader):
     decimal: str | None = None
     ticks: bool = False  # whether a tick is full marks
     beside_checks: bool = False
-    ceiling: float = inf  # no mark is higher, extra credit included
+    ceiling: float = LARGEST  # no mark is higher, extra credit included
 
     def read(self, cells: pl.Series) -> pl.Series:
         blank = MISSED if self.column.kind == "mark" else UNKNOWN
-        numbers = cells.cast(pl.Float64, strict=False)
-        if not cells.dtype.is_integer():
-            numbers = numbers.round(DIGITS)
-        if cells.dtype.is_numeric() and self._all_valid(numbers):
-            return numbers.fill_null(blank)
-        # Plain numbers need no second look; the rest are few, or few that differ.
-        plainly = self._valid(numbers).fill_null(False)
-        rest = translate(as_text(cells.set(plainly, None)), self.value, blank)
-        return numbers.zip_with(plainly, rest)
+        numbers = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
+        with np.errstate(over="ignore"):
+            numbers.round(DIGITS, out=numbers)
+        # Plain numbers need no second look; the rest are empty, or few that differ.
+        odd = ~self._valid(numbers)
+        if np.count_nonzero(odd) == cells.null_count():
+            np.copyto(numbers, blank, where=odd)
+            return pl.Series(numbers)
+        rest = translate(as_text(cells.filter(odd)), self.value, blank)
+        return pl.Series(numbers).scatter(np.flatnonzero(odd), rest)
 
     def value(self, text: str) -> float | None:
         """One cell as a number."""
@@ -73,16 +76,12 @@ class NumberReader(Reader):
             points = max(points, column.pass_mark or 0)
         if column.kind == "mark":
             return round(points, DIGITS) if 0 <= points <= self.ceiling else None
-        return None if points in _NO_VALUE_CODES else points
+        return None if points in _NO_VALUE_CODES or abs(points) > self.ceiling else points
 
-    def _valid(self, numbers: pl.Series) -> pl.Series:
+    def _valid(self, numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
         if self.column.kind == "mark":
-            return (numbers >= 0) & (numbers <= min(self.ceiling, 1e300))
-        return numbers.is_finite() & ~numbers.is_in(_NO_VALUE_CODES)
-
-    def _all_valid(self, numbers: pl.Series) -> bool:
-        ends = pl.Series([numbers.min(), numbers.max()], dtype=pl.Float64)
-        return bool((self._valid(ends) & (ends >= 0)).all())
+            return (numbers >= 0) & (numbers <= self.ceiling)
+        return (abs(numbers) <= self.ceiling) & ~np.isin(numbers, _NO_VALUE_CODES)
 
 
 @dataclass(frozen=True)
@@ -104,10 +103,13 @@ class OutcomeReader(Reader):
     marks: NumberReader | None = None  # for an outcome with a pass mark
 
     def read(self, cells: pl.Series) -> pl.Series:
-        if self.marks is None or not cells.dtype.is_numeric():
-            return translate(as_text(cells), self.verdict, -1.0)
-        failed = (self.marks.read(cells) < self.outcome.pass_mark).cast(pl.Float64)
-        return failed.set(cells.is_null(), -1.0) if cells.has_nulls() else failed
+        numbers = cells.cast(pl.Float64, strict=False)
+        if self.marks and numbers.null_count() == cells.null_count():
+            points = self.marks.read(numbers).to_numpy()
+            marked = np.isfinite(points)
+            if np.count_nonzero(marked) == cells.count():
+                return pl.Series(np.where(marked, points < (self.outcome.pass_mark or 0), -1.0))
+        return translate(as_text(cells), self.verdict, -1.0)
 
     def verdict(self, text: str) -> float | None:
         """What one cell says."""

@@ -27,7 +27,8 @@ def why_clerical(field: Field) -> Message | None:
     if field.role != "item":
         if is_a(name, "id", *NAME_LISTS):
             return Message("reading.why_identity")
-        if is_a(name, "running") or name == "#" or (not is_assessment(field) and field.counts_rows):
+        scored = is_assessment(field) or mentions(name, "score") or is_a(name, "result")
+        if is_a(name, "running") or name == "#" or (not scored and field.counts_rows):
             return Message("reading.why_running")
         if is_a(name, "section"):
             return Message("reading.why_section")
@@ -133,16 +134,18 @@ def why_not_due(field: Field, kind: Kind) -> Message | None:
 def kind_of(field: Field) -> Kind:
     """Whether the cells are marks, other numbers or labels."""
     name, assessed = field.stem, is_assessment(field)
+    scored = assessed or mentions(name, "score") or re.search(r"\d", name) is not None
+    if {"p", "a"} <= _labels(field) <= {"p", "a", "l", "e"}:  # present and absent, not grades
+        return "category"
     if not field.has_marks and field.count("text"):
         # Any numbers under an assessment's name make the rest strays, to be named in an error.
-        return "mark" if assessed and (field.has_ticks or len(field.points)) else "category"
+        marked = (scored and field.has_ticks) or (assessed and len(field.points))
+        return "mark" if marked else "category"
     if field.role == "item" or field.maximum:
         return "mark"
     if is_about(name, "number") or (_is_sensitive(field) and not assessed):
         return "number" if len(field.points) or field.count("fraction") else "category"
-    if assessed or mentions(name, "score") or re.search(r"\d", name):
-        return "mark"
-    if not len(field.points):
+    if scored or not len(field.points):
         return "mark"
     signed = 10 * (field.points < 0).sum() > len(field.points) and field.points.min() > -99
     return "number" if signed or is_rating(field) else "mark"

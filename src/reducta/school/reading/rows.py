@@ -7,46 +7,87 @@ import polars as pl
 
 from reducta.files.cells import cell_text, is_number
 from reducta.files.grid import Grid
+from reducta.files.header import shape
 from reducta.files.ticks import tick
 from reducta.files.words import fold, row_kind
-from reducta.school.reading.fields import Field
+from reducta.school.reading.fields import MARK_SENSES, Field
 from reducta.school.reading.headings import Layout
 from reducta.school.reading.meanings import meaning
+from reducta.school.reading.readers import LARGEST
+from reducta.school.reading.roster import NAME_LISTS
 from reducta.school.reading.vocabulary import is_a
 
-_SEARCHED = 5000  # rows at each end of the sheet
 _BY_THE_HEADER = 4
-_MOST_JUDGED = 20  # rows without a label that are compared with their columns
+_BY_THE_END = 10
+_MOST_SEARCHED = 10_000  # a sheet with more rows is no one's handiwork, so only its ends are read
 
 
 def other_rows(grid: Grid, fields: Sequence[Field], layout: Layout) -> dict[int, str]:
     """The place and kind of each row that is no student."""
-    people = [
-        f for f in fields if is_a(f.stem, "id", "name", "given_name", "family_name", "person")
-    ]
-    labelled = list(dict.fromkeys([fields[0], *people]))
-    rest = [field for field in fields if field not in labelled]
-    places = np.r_[: min(grid.height, _SEARCHED), max(_SEARCHED, grid.height - 50) : grid.height]
-    labels = zip(*(field.cells.gather(places).to_list() for field in labelled), strict=True)
+    people = [field for field in fields if is_a(field.stem, "id", *NAME_LISTS)]
+    labelled = list(dict.fromkeys([*people, fields[0]]))
+    rest = [field for field in fields if field not in people]
+    key = _key_column(people, fields[0])
     dummies = {fold(name) for name in layout.dummies}
-    has_ids = bool(people) or (
-        2 * fields[0].cells.null_count() < grid.height and fields[0].is_distinct
-    )
     found: dict[int, str] = {}
-    unsure: list[tuple[int, str]] = []
-    for at, cells in zip(places.tolist(), labels, strict=True):
-        said = [cell_text(cell) for cell in cells if cell is not None]
-        kind = _labelled_kind(said, labelled[0].header, dummies) if said else "nameless"
-        if kind == "header":
-            kind = "header" if _repeats_header(grid, at) else None
-        if kind in ("extreme", "nameless"):
-            unsure += [(at, kind)] if has_ids else []
-        elif kind and (has_ids or at < _BY_THE_HEADER or at == grid.height - 1):
+    unsure: dict[int, str] = {}
+    for at in _unusual_rows(grid, key):
+        said = {field: cell_text(field.cells[at]) for field in labelled}
+        names = {said[field] for field in people} - {""}
+        # With an id or another name beside it, "Sum" is a surname.
+        kind = row_kind(min(names, default=said[fields[0]])) if len(names) < 2 else None
+        at_an_end = at < _BY_THE_HEADER or at >= grid.height - _BY_THE_END
+        if said[labelled[0]] == labelled[0].header and _repeats_header(grid, at):
+            found[at] = "header"
+        elif dummies.intersection(map(fold, names)):
+            found[at] = "dummy"
+        elif kind and kind != "extreme":
             found[at] = kind
-    if unsure and len(unsure) <= _MOST_JUDGED:
-        students = all_but(grid.height, [*found, *(at for at, _ in unsure)])
-        found |= {at: told for at, kind in unsure if (told := _judge(at, kind, rest, students))}
-    return found
+        elif key and at_an_end and (kind or not said[key]):
+            unsure[at] = kind or ("idless" if names else "nameless")
+        elif key and _is_subheading(grid, at, key):
+            found[at] = "remark"
+    if not unsure:
+        return found
+    students = all_but(grid.height, [*found, *unsure])
+    judged = {at: _judge(at, kind, rest, students) for at, kind in unsure.items()}
+    return found | {at: kind for at, kind in judged.items() if kind}
+
+
+def _key_column(people: Sequence[Field], first: Field) -> Field | None:
+    """The column in which every student has an entry of their own."""
+    filled = [f for f in people or [first] if 2 * f.cells.count() > len(f.cells)]
+    filled.sort(key=lambda field: not is_a(field.stem, "id"))
+    return next((f for f in filled if people or (f.is_distinct and not f.has_marks)), None)
+
+
+def _unusual_rows(grid: Grid, key: Field | None) -> list[int]:
+    """The rows at both ends, and those between whose id or name is empty, a label or odd."""
+    ends = {*range(_BY_THE_HEADER), *range(grid.height - _BY_THE_END, grid.height)}
+    if key is None:  # "average" may then be a value like any other
+        ends = {0, 1, grid.height - 1}
+    elif grid.height <= _MOST_SEARCHED:
+        usual = key.usual_shape
+        for at, text in enumerate(map(cell_text, key.cells.to_list())):
+            if shape(text) != usual or (
+                "0" not in usual and (row_kind(text) or text == key.header)
+            ):
+                ends.add(at)
+    return sorted(at for at in ends if 0 <= at < grid.height)
+
+
+def _is_subheading(grid: Grid, at: int, key: Field) -> bool:
+    """Whether a row holds only a phrase such as "Class 2", among coded ids."""
+    text, usual = cell_text(key.cells[at]), key.usual_shape
+    if (
+        "0" not in usual
+        or " " in usual
+        or shape(text) == usual
+        or (text.isascii() and text.isalnum())
+    ):
+        return False
+    said = [cell for column in grid.columns if (cell := cell_text(column[at]))]
+    return len(said) == 1 and (" " in said[0] or not said[0].isascii())
 
 
 def all_but(height: int, places: Sequence[int]) -> pl.Series:
@@ -54,15 +95,6 @@ def all_but(height: int, places: Sequence[int]) -> pl.Series:
     keep = np.ones(height, dtype=bool)
     keep[list(places)] = False
     return pl.Series(keep)
-
-
-def _labelled_kind(said: list[str], first_header: str, dummies: set[str]) -> str | None:
-    if said[0] == first_header:
-        return "header"
-    if dummies and fold(said[0]) in dummies:
-        return "dummy"
-    # With an id or another name beside it, "Sum" is a surname.
-    return row_kind(said[0]) if len(set(said)) == 1 else None
 
 
 def _repeats_header(grid: Grid, at: int) -> bool:
@@ -73,19 +105,20 @@ def _repeats_header(grid: Grid, at: int) -> bool:
 
 
 def _judge(at: int, kind: str, fields: Sequence[Field], students: pl.Series) -> str | None:
-    """Tell a row with no name, or named Max or Min, by its numbers."""
+    """Tell a row that has no id, or is named Max or Min, by its numbers."""
     texts = {field: cell_text(field.cells[at]) for field in fields}
     numbers = {f: meaning(text, f.decimal).value for f, text in texts.items() if is_number(text)}
+    first = not students.head(at).any()
     if not numbers:
-        marked = any(
-            text and (tick(text) or meaning(text).sense != "text") for text in texts.values()
-        )
+        marked = any(tick(text) or meaning(text).sense in MARK_SENSES for text in texts.values())
         return "remark" if kind == "nameless" and not marked else None
-    fits = [_summaries(value, field, students) for field, value in numbers.items()]
-    shared = set.intersection(*fits) if len(fits) > 1 and students.sum() > 2 else set()
-    if not students.head(at).any():
-        return "maximum" if "ceiling" in shared else None
-    return "summary" if shared - {"ceiling"} else None
+    if len(numbers) < 2 or students.sum() < 3:
+        return None
+    shared = set.intersection(*(_summaries(x, field, students) for field, x in numbers.items()))
+    if first and "ceiling" in shared:
+        return "maximum" if kind == "extreme" or not any(x % 5 for x in numbers.values()) else None
+    shared -= {"ceiling", "highest", "lowest"} if kind == "idless" else {"ceiling"}
+    return "summary" if shared else None
 
 
 def _summaries(value: float, field: Field, students: pl.Series) -> set[str]:
@@ -93,7 +126,8 @@ def _summaries(value: float, field: Field, students: pl.Series) -> set[str]:
     cells = field.cells.filter(students).drop_nulls()
     if cells.dtype == pl.String:
         cells = cells.str.replace(",", ".", literal=True)
-    marks = cells.cast(pl.Float64, strict=False).drop_nulls().to_numpy()
+    marks = cells.cast(pl.Float64, strict=False).to_numpy()
+    marks = marks[abs(marks) < LARGEST]
     if not len(marks):
         return {"ceiling", "highest", "lowest", "mean", "sum"}
     fits = {

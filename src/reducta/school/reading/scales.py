@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import ceil, inf, isfinite, log10
+from math import ceil, isfinite, log10
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from reducta.messages import Message
 from reducta.school.gradebook import Column
 from reducta.school.reading.fields import Field
 from reducta.school.reading.meanings import PASSING_SHARE, number
-from reducta.school.reading.readers import DIGITS
+from reducta.school.reading.readers import DIGITS, LARGEST
 from reducta.school.reading.vocabulary import listed
 
 _ROUND_MAXIMA = (1, 4, 5, 10, 15, 20, 25, 30, 40, 50, 60, 100, 120, 150, 200, 250, 300, 400, 500)
@@ -27,7 +27,7 @@ class Scale:
     column: Column
     doubtful: bool = False  # plainly not out of 100, and nothing says out of what
     in_points: bool = True  # False for grades and ticks, which no number of points applies to
-    ceiling: float = inf
+    ceiling: float = LARGEST
 
 
 def find_scale(file: str, field: Field, given: float | None, expected: Column | None) -> Scale:
@@ -35,6 +35,10 @@ def find_scale(file: str, field: Field, given: float | None, expected: Column | 
     maximum = given or field.maximum or _denominator(field)
     in_points = field.count("points", "fraction") > 0 and not field.has_ticks
     column = Column(field.name, chapter=field.chapter)
+    if maximum and not given and _belies(field, maximum):
+        values = {"file": file, "column": field.name, "highest": _highest(field)}
+        message = Message("reading.belied_maximum", maximum=maximum, **values)
+        raise ReductaError(message, "out_of", [field.name])
     if maximum:
         column = replace(column, maximum=float(maximum), stated=True)
     elif expected:
@@ -90,7 +94,16 @@ def _fits(field: Field, maximum: float) -> bool:
 
 
 def _could_be_percent(field: Field) -> bool:
-    return not len(field.points) or (_highest(field) > 20 and _fits(field, 100))
+    highest = _highest(field)
+    low = highest <= 20 or (highest <= 50 and len(set(field.points.tolist())) > 2)
+    return not len(field.points) or (not low and _fits(field, 100))
+
+
+def _belies(field: Field, maximum: float) -> bool:
+    """Whether the cells are percentages or shares, though the file states other points."""
+    points = field.points
+    shares = maximum >= 10 and _highest(field) <= 1 and (points % 1 != 0).any()
+    return len(points) >= 5 and bool(shares or np.mean(points > _EXTRA_CREDIT * maximum) > 0.5)
 
 
 def _round_up(highest: float) -> float:

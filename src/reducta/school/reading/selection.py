@@ -50,27 +50,30 @@ def select(
     for column in sheet.fields:
         if column is outcome:
             continue
-        kind = expected[column].kind if column in expected else roles.kind_of(column)
         if column in ignored:
-            why: Message | None = Message("reading.why_ignored")
-        elif column in expected:  # in a batch with outcomes the term is over, so all was due
-            why = None if outcome else roles.why_not_due(column, kind)
-        elif column in used:
-            why = None if column.cells.count() else roles.why_not_due(column, kind)
-        elif column in roster.fields:
-            why = Message("reading.why_identity")
-        else:
-            why = roles.why_not_predictor(column) or _why_leaks(column, outcome)
-            why = why or roles.why_not_due(column, kind)
-        if why:
+            chosen.skip(column, Message("reading.why_ignored"))
+        elif column in roster.fields and column not in chosen.wanted:
+            chosen.skip(column, Message("reading.why_identity"))
+        elif why := _why_left_out(column, chosen, expected.get(column)):
             chosen.skip(column, why)
         else:
-            chosen.kinds[column] = kind
+            chosen.kinds[column] = (
+                expected[column].kind if column in expected else roles.kind_of(column)
+            )
     if "mark" not in chosen.kinds.values():  # then small numbers can only be the marks
         for column in chosen.suspects():
             if chosen.kinds[column] == "number" and not mentions(column.stem, "number"):
                 chosen.kinds[column] = "mark" if roles.is_rating(column) else "number"
     return chosen
+
+
+def _why_left_out(column: Field, chosen: Selection, expected: Column | None) -> Message | None:
+    if expected:  # in a batch with outcomes the term is over, so everything was due
+        return None if chosen.outcome else roles.why_not_due(column, expected.kind)
+    if column in chosen.wanted:
+        return None if column.cells.count() else Message("reading.why_empty")
+    why = roles.why_not_predictor(column) or _why_leaks(column, chosen.outcome)
+    return why or roles.why_not_due(column, roles.kind_of(column))
 
 
 def _why_leaks(column: Field, outcome: Field | None) -> Message | None:

@@ -8,9 +8,10 @@ from functools import cached_property
 import polars as pl
 
 from reducta.errors import ReductaError
-from reducta.files.cells import Row, cell_text
+from reducta.files.cells import Row, cell_text, is_number
 from reducta.files.grid import Grid, without_empty_rows
 from reducta.files.header import label_of
+from reducta.files.ticks import has_checks, tick
 from reducta.files.words import fold, row_kind
 from reducta.messages import Message
 from reducta.school.reading.fields import Field
@@ -49,6 +50,11 @@ class ClassSheet:
             for table, form in zip(tables, forms, strict=True):
                 table.setdefault(form, []).append(field)
         return tables
+
+    @cached_property
+    def has_checks(self) -> bool:
+        """Whether there is a check mark anywhere, beside which a cross means no."""
+        return any(has_checks(field.meanings) for field in self.fields if field.has_ticks)
 
     def matches(self, name: str) -> list[Field]:
         """The columns that a name fits best."""
@@ -94,6 +100,7 @@ def class_sheet(grid: Grid) -> ClassSheet:
     """Name the columns, and set aside the rows that describe them."""
     grid = without_empty_rows(grid)
     _require_students(grid)
+    _require_header(grid)
     layout = find_layout(grid.header)
     headings = read_headings(grid, layout)
     fields = [
@@ -124,6 +131,13 @@ def class_sheet(grid: Grid) -> ClassSheet:
 def _require_students(grid: Grid) -> None:
     if not grid.height or not grid.columns:
         raise ReductaError(Message("reading.no_rows", file=grid.source))
+
+
+def _require_header(grid: Grid) -> None:
+    """Columns may be named 1, 2, 3 or x, y, but then no name stands twice."""
+    names = grid.header[1:]
+    if len(set(names)) < len(names) and all(is_number(n) or tick(n) is not None for n in names):
+        raise ReductaError(Message("reading.no_header", file=grid.source))
 
 
 def _describe(field: Field, grid: Grid, described: dict[str | None, Row]) -> Field:

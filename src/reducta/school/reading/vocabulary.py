@@ -34,9 +34,8 @@ def _within(kind: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _spaced(header: str) -> str:
-    """The header's words, each between spaces. "homeAddress_2" has three."""
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", header)
-    return f" {' '.join(re.findall(r'[a-z]+|[0-9]+|[^ -~]+', fold(parted)))} "
+    """The header's words, each between spaces. "home_address2" has three."""
+    return f" {' '.join(re.findall(r'[a-z]+|[0-9]+|[^ -~]+', fold(header)))} "
 
 
 def place(header: str, kind: str) -> int | None:
@@ -59,8 +58,7 @@ def mentions(header: str, kind: str) -> bool:
     >>> mentions("age_band", "sensitive"), mentions("Average", "sensitive")
     (True, False)
     """
-    spaced = _spaced(header)
-    return any(word in spaced for word in _within(kind))
+    return any(map(_spaced(header).__contains__, _within(kind)))
 
 
 def is_about(header: str, kind: str) -> bool:

@@ -1,0 +1,45 @@
+import pytest
+
+from reducta.errors import LimitError, ReductaError
+from reducta.files import source
+from reducta.files.source import Upload, read_bytes, read_text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("animal;a;b;c\np;√;×;√\nq;×;√;×\n", "utf-8"),
+        ("学号,焦虑,逃课\n1,√,×\n2,×,√\n3,√,√\n", "gbk"),
+        ("Name,a,b\nAnn,√,\nBob,,√\n", "gbk"),
+        ("學號,測驗1,期末成績\n1,80,70\n", "big5"),
+        ("Name,Quiz\nRenée Müller,80\nJosé Peña,70\n", "cp1252"),
+        *[("姓名\t测验\n张伟\t80\n", name) for name in ("utf-8-sig", "utf-16", "utf-16-le")],
+        ("Name,Quiz\nAnn,80\nBob,70\n", "utf-16-le"),
+    ],
+)
+def test_usual_encodings_need_no_option(text, encoding):
+    assert read_text(Upload("a.csv", text.encode(encoding))) == text
+
+
+def test_a_named_encoding_is_obeyed_or_refused():
+    file = Upload("a.csv", "Имя".encode("cp1251"))
+    assert read_text(file, "cp1251") == "Имя"
+    for encoding in ("utf-8", "no-such", "hex"):
+        with pytest.raises(ReductaError, match="--encoding"):
+            read_text(file, encoding)
+
+
+def test_missing_files_and_folders_are_named(tmp_path):
+    with pytest.raises(ReductaError, match=r"no file .*gone\.csv"):
+        read_bytes(tmp_path / "gone.csv")
+    with pytest.raises(ReductaError, match="Cannot read"):
+        read_bytes(tmp_path)
+
+
+def test_size_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "MAX_BYTES", 4)
+    (tmp_path / "a").write_bytes(b"12345")
+    assert read_bytes(Upload("a", b"1234")) == b"1234"
+    for file in (tmp_path / "a", Upload("a", b"12345")):
+        with pytest.raises(LimitError):
+            read_bytes(file)
