@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from unittest.mock import patch
 
 import pytest
+from python_calamine import CalamineWorkbook
 
 from reducta.cli import main
 
@@ -63,6 +64,14 @@ def start(*arguments, env=(), **streams):
 def read_rows(path):
     with path.open(encoding="utf-8-sig", newline="") as stream:
         return list(csv.reader(stream))
+
+
+def read_sheets(path):
+    book = CalamineWorkbook.from_path(path)
+    return [
+        book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        for name in book.sheet_names
+    ]
 
 
 def write_rows(path, rows):

@@ -2,8 +2,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from commands import read_rows, refused, run, run_json, write_rows
-from python_calamine import CalamineWorkbook
+from commands import read_rows, read_sheets, refused, run, run_json, write_rows
 
 
 @pytest.fixture
@@ -51,9 +50,7 @@ def test_the_handout_has_names_only(sheet, tmp_path, ending):
     if ending == ".csv":
         header, *rows = read_rows(path)
     else:
-        book = CalamineWorkbook.from_path(path)
-        assert len(book.sheet_names) == 1
-        header, *rows = book.get_sheet_by_index(0).to_python()
+        [(header, *rows)] = read_sheets(path)
     assert header == ["Team", "Name"]
     assert sorted(name for _, name in rows) == sorted(f"Pupil {at}" for at in range(30))
     assert sorted(int(team) for team, _ in rows) == sorted([*range(1, 7)] * 5)

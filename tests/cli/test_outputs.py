@@ -51,6 +51,11 @@ def test_rules_are_written_in_each_format(marks, ending):
     assert content.startswith(b"PK") if ending == ".xlsx" else b"Of 26 students" in content
 
 
+def test_a_report_has_the_tree_unasked(marks):
+    assert "0 of 119" not in run("rules", marks, "--method", "dla", "--out", "report.html")
+    assert "0 of 119" in Path("report.html").read_text(encoding="utf-8")
+
+
 def test_examples_are_copied_without_overwriting(examples, tmp_path):
     (tmp_path / "webct.csv").write_text("mine")
     run("examples", tmp_path)

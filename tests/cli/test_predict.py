@@ -1,10 +1,9 @@
 import zipfile
 
 import pytest
-from commands import attempt, read_rows, refused, run, run_json, write_rows
-from python_calamine import CalamineWorkbook
+from commands import attempt, read_rows, read_sheets, refused, run, run_json, write_rows
 
-NAMES = ["=1+1", "<b>x</b>", "[final]", "@home", "张三"]
+NAMES = ["=1+1", "<b>x</b>", "[final]", "@home", "张三", "<r>a&b</r>", "_x0041_"]
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +42,7 @@ def test_the_terminal_shows_the_most_urgent_and_how_to_see_the_rest(model, term)
 def test_a_workbook_holds_text_as_typed(model, term, tmp_path):
     path = tmp_path / "list.XLSX"
     students = run_json("predict", model, term, "--out", path)["students"]
-    header, *rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    header, *rows = read_sheets(path)[0]
     assert header[:4] == ["Rank", "Id", "Name", "Risk"]
     expected = [[s["rank"], s["id"], s["name"], pytest.approx(s["risk"])] for s in students]
     assert [row[:4] for row in rows] == expected

@@ -1,9 +1,11 @@
 """What only a process of its own can show."""
 
 import json
+import re
 import signal
 import sys
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import numba
 import numpy as np
@@ -42,6 +44,20 @@ def test_progress_is_shown_and_ctrl_c_stops_the_work(endless):
             process.kill()
     assert b"concepts" in line and b"\r" not in line
     assert (process.returncode, out, err) == (130, b"", b"")
+
+
+@linux
+def test_serve_prints_its_address_and_stops_on_ctrl_c():
+    with start("serve", "--port", "0", "--no-browser", "--lang", "zh") as process:
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline().decode())[0]
+            with build_opener(ProxyHandler({})).open(address, timeout=30) as page:
+                assert b'lang="zh' in page.read()
+            process.send_signal(signal.SIGINT)
+            err = process.communicate(timeout=30)[1]
+        finally:
+            process.kill()
+    assert (process.returncode, err) == (130, b"")
 
 
 @linux

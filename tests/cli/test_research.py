@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from commands import read_rows, refused, run, run_json
-from python_calamine import CalamineWorkbook
+from commands import read_rows, read_sheets, refused, run, run_json
 
 import reducta
 from reducta.views import listings
@@ -59,7 +58,7 @@ def test_implications_and_association_rules(six, tmp_path):
     basis = run_json("implications", six, "--out", tmp_path / "basis.xlsx")
     rule = {"premise": ["f"], "conclusion": ["a", "b", "c", "d"], "support": 1, "confidence": 1}
     assert basis["implication_count"] == 5 and rule in basis["implications"]
-    rows = CalamineWorkbook.from_path(tmp_path / "basis.xlsx").get_sheet_by_index(0).to_python()
+    rows = read_sheets(tmp_path / "basis.xlsx")[0]
     assert ["f", "a, b, c, d", 1, 1] in rows
     assert "66.67%  {c} → {a, b}" in run("implications", six, "--min-confidence", "0.6")
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import polars as pl
 import pytest
-from python_calamine import CalamineWorkbook
+from commands import read_sheets
 
 import reducta
 from reducta.messages import Message
@@ -53,11 +53,13 @@ def test_pictures_are_in_their_stories(model, examples):
 
 
 def test_anonymized_hides_students_in_notes_and_among_those_left_out(model):
-    note = Message("common.both", first=Message("any.key", students=["Ann"]), second="Quiz1")
+    note = Message(
+        "common.both", first=Message("any.key", students=["Ann"]), second="Quiz1", students=145
+    )
     left_out = (Skipped("007", Message("any.key", student="Bob")),)
     hidden = anonymized(replace(model.findings, notes=(note,), left_out=left_out))
     shown = repr((hidden.notes, hidden.left_out))
-    assert "Quiz1" in shown and "Student 1" in shown
+    assert "Quiz1" in shown and "145" in shown and "Student 1" in shown
     assert not re.search("Ann|Bob|007", shown)
 
 
@@ -67,7 +69,7 @@ def test_a_group_too_large_for_a_cell_goes_on_in_the_next_row(tmp_path, monkeypa
     findings = reducta.group(pl.DataFrame({"Student": ids, "shy": [1] * 30 + [0] * 10}))
     path = tmp_path / "groups.xlsx"
     path.write_bytes(export(findings, ".xlsx"))
-    rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    rows = read_sheets(path)[0]
     cells = [row[3] for row in rows if row[1] == "shy"]
     assert ", ".join(cells).split(", ") == ids[:30] and max(map(len, cells)) <= 50
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Context, Option
+from typer import Argument, Context, Exit, Option
 
 from reducta.cli import options as o
 from reducta.errors import ReductaError
@@ -23,6 +23,7 @@ def serve(
         print(message.text(ctx.obj.lang), flush=True)
 
     web.serve(port, not no_browser, lang or ctx.find_root().params["lang"], announce)
+    raise Exit(130)  # only Ctrl-C ends it
 
 
 def examples(

@@ -6,6 +6,7 @@ away a place in the class list.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Number
 from typing import TypeVar, cast
 
 import numpy as np
@@ -71,10 +72,10 @@ def _groups(findings: GroupFindings, prefix: str) -> GroupFindings:
 
 
 def _hidden(message: Message) -> Message:
-    """By convention a message holds names and ids only as `student` or `students`."""
+    """By convention a message holds names and ids only as `student` or `students`. Counts stay."""
 
     def hide(key: str, value: object) -> object:
-        if key in ("student", "students"):
+        if key in ("student", "students") and not isinstance(value, Number):
             return Message("export.someone")
         if isinstance(value, list | tuple):
             return [hide(key, item) for item in value]

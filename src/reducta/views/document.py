@@ -28,6 +28,7 @@ class Paragraph:
 class Bullets:
     items: Sequence[Text]
     numbered: bool = False
+    heads: Sequence[Text] = ()  # none, or a heading for each item
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from typing import TextIO
 
 from rich.cells import cell_len
 
-from reducta.messages import Language
+from reducta.messages import Language, Message
 from reducta.rough.trace import Branch
 from reducta.views.document import (
     Block,
@@ -92,7 +92,10 @@ class _Layout:
             case Paragraph(text, tone):
                 lead = "! " if tone == "caution" else ""
                 yield from self._styled(self._wrap(self._text(text), lead), _TONES[tone])
-            case Bullets(items, numbered):
+            case Bullets(items, numbered, heads):
+                if heads:
+                    pairs = zip(heads, items, strict=True)
+                    items = [Message("story.because", what=head, why=item) for head, item in pairs]
                 for place, item in enumerate(items, 1):
                     lead = f"{place:>{len(str(len(items)))}}. " if numbered else "- "
                     yield from self._styled(self._wrap(self._text(item), lead))

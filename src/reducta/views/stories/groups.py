@@ -12,7 +12,6 @@ from reducta.views.document import (
     Paragraph,
     Section,
     Table,
-    Text,
 )
 from reducta.views.stories import parts
 from reducta.views.stories.sequences import sequences
@@ -52,6 +51,9 @@ def verdicts(findings: GroupFindings) -> dict[str, Message]:
         first, *others = twins
         said[first] = Message("traits.twin_kept", others=others)
         said |= dict.fromkeys(others, Message("traits.twin_dropped", first=first))
+    for trait, verdict in said.items():
+        if not findings.trait_counts[trait]:
+            said[trait] = Message("traits.unseen", verdict=verdict)
     for trait in findings.unnecessary:
         if not findings.trait_counts[trait]:
             said[trait] = Message("traits.nobody")
@@ -71,7 +73,7 @@ def _answer(findings: GroupFindings, limit: int | None) -> list[Block]:
         "size": number(findings.student_count),
         "traits": parts.listed(findings.reduct, limit),
     }
-    if not kept:
+    if set(findings.trait_counts.values()) <= {0, findings.student_count}:
         sentences = [Message("traits.alike", **values)]
     elif dropped:
         sentences = [
@@ -106,16 +108,8 @@ def _groups(groups: Sequence[Group], findings: GroupFindings, limit: int | None)
         shown = [student(str(id), findings.names) for id in ids[:limit]]
         return parts.listed((*shown, *ids[len(shown) :]), limit)
 
-    items: list[Text] = [
-        Message(
-            "traits.group",
-            traits=group.traits,
-            count=group.size,
-            members=members(group),
-        )
-        for group in groups
-    ]
-    return [Bullets(items)] if items else []
+    heads = [Message("traits.group", traits=group.traits, count=group.size) for group in groups]
+    return [Bullets([members(group) for group in groups], heads=heads)] if groups else []
 
 
 def _others(findings: GroupFindings, limit: int | None) -> list[Block]:
