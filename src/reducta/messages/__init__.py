@@ -28,7 +28,7 @@ class Message:
     A value may be another message, or a list or tuple, which is joined with commas.
 
     >>> Message("common.both", first="a", second=["b", "c"]).text("zh")
-    'a 且 b、c'
+    'a，且 b、c'
     """
 
     key: str
