@@ -1,5 +1,6 @@
 """scikit-learn estimators over decision tables. They need the extra `reducta[sklearn]`."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -87,12 +88,12 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, _TableEstimator):  # t
         """Find `cuts_`, which maps each column that is cut to its ascending cuts."""
         require_choice("encode", self.encode, ("ordinal", "label"))
         table = self._table(X, y if self.cuts == "mdl" else None, sample_weight)
-        if isinstance(self.cuts, str):
-            self.cuts_ = table.cuts(self.cuts, bins=self.bins)
+        if isinstance(self.cuts, Mapping):
+            table.discretize(self.cuts)  # It refuses cuts that do not fit the columns.
+            given = {name: np.unique(np.array(cuts, float)) for name, cuts in self.cuts.items()}
+            self.cuts_ = {name: tuple(cuts.tolist()) for name, cuts in given.items()}
         else:
-            given = {name: list(cuts) for name, cuts in self.cuts.items()}
-            table.discretize(given)  # It refuses cuts that do not fit the columns.
-            self.cuts_ = {name: tuple(sorted(set(at))) for name, at in given.items()}
+            self.cuts_ = table.cuts(self.cuts, bins=self.bins)
         self.attributes_ = table.attributes
         return self
 

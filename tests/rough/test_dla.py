@@ -33,6 +33,7 @@ def test_the_papers_reduct_and_three_rules(marks):
         (["Quiz6 == fail", "Quiz3 == fail"], 12, 12),
         (["Quiz6 == fail", "Quiz5 == fail"], 7, 7),
     ]
+    assert tuple(table.rules("dla")) == induction.rules
     assert [rule.certain for rule in induction.rules] == [False, True, True]
     assert {type(rule.covered) for rule in induction.rules} == {int}
     assert {(rule.class_size, rule.table_size) for rule in induction.rules} == {(16, 145)}

@@ -125,3 +125,14 @@ def test_noise_is_refused_long_before_the_limit_is_reached():
 def test_bad_options_are_refused(options):
     with pytest.raises(ReductaError):
         DecisionTable([[0], [1]], [0, 1]).rules(**options)
+
+
+def test_thresholds_are_exact_among_many_numbers():
+    cells = np.random.default_rng(0).permuted(np.tile(np.arange(3000.0), (3, 1)), axis=1).T
+    assert [rule.premise for rule in DecisionTable(cells, cells[:, 1] > 1234).rules()] == [
+        "1 < 1234.5",
+        "1 >= 1234.5",
+    ]
+    alternating = np.arange(400)[:, None]
+    rules = DecisionTable(alternating, alternating[:, 0] % 2).rules()
+    assert (rules.predict(alternating) == alternating[:, 0] % 2).all()

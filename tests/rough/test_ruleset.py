@@ -144,3 +144,10 @@ def test_many_rules_in_many_batches(monkeypatch):
         monkeypatch.setattr(ruleset, "_CELLS", 3000)
         assert rules.fired(cells) == fired
         assert rules.predict_proba(cells) == pytest.approx(shares)
+
+
+def test_a_number_equals_its_text():
+    rules = RuleSet([rule("fail", 1, 1, ("doors", "==", value)) for value in ("2", 4, "more")])
+    for doors in ([2, 4], ["2", "4"]):
+        assert rules.fired({"doors": doors}) == [[0], [1]]
+        assert rules.fired(pl.DataFrame({"doors": doors})) == [[0], [1]]

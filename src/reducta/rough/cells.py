@@ -33,7 +33,7 @@ class Numbers:
         return cells != cells  # type: ignore[no-any-return]
 
     def equal(self, rows: slice, value: Any) -> Flags:
-        number = value if isinstance(value, Number | np.bool_) else np.nan
+        number = value if isinstance(value, Number | np.bool_) else _number(value)
         return self.cells[rows] == number  # type: ignore[no-any-return]
 
 
@@ -50,7 +50,8 @@ class Labels:
         return self.codes[rows] == MISSING  # type: ignore[no-any-return]
 
     def equal(self, rows: slice, value: Any) -> Flags:
-        return self.codes[rows] == self._codes.get(value, _UNSEEN)  # type: ignore[no-any-return]
+        code = self._codes.get(value, self._codes.get(str(value), _UNSEEN))
+        return self.codes[rows] == code  # type: ignore[no-any-return]
 
     @cached_property
     def _numbers(self) -> NDArray[np.float64]:
@@ -58,9 +59,9 @@ class Labels:
 
     @cached_property
     def _codes(self) -> dict[Any, int]:
-        """JSON holds a date as its text, so such a value answers to its text too."""
+        """A value answers to its text too: one file's "2" is another's 2, and JSON has no dates."""
         values = list(enumerate(self.values))
-        texts = {str(value): code for code, value in values if not isinstance(value, str | Number)}
+        texts = {str(value): code for code, value in values}
         return texts | {value: code for code, value in values}
 
 
@@ -132,7 +133,7 @@ def _locate(
 
 
 def _number(value: Any) -> float:
-    """A cell under a threshold. A number typed as text still counts; other text never passes."""
+    """A number typed as text still counts. Other text equals no number and passes no threshold."""
     try:
         return float(value)
     except (TypeError, ValueError, OverflowError):

@@ -72,7 +72,7 @@ def index_rows(
     order = gathering_order([columns[attribute] for attribute in lexicon.numbers], size)
     blocks = np.zeros((count + len(extra), word_count(size)), np.uint64)
     for attribute, numbers in lexicon.numbers.items():
-        column = columns[attribute].take(order)
+        column = columns[attribute].take(order, mode="wrap")  # the quickest mode
         for code, number in enumerate(numbers[:-1].tolist()):
             blocks[number] = pack(column == code)
     for number, flags in enumerate(extra, count):
@@ -109,8 +109,8 @@ class Census:
 
     def reached(self, premises: Premises) -> NDArray[np.bool_]:
         """Which rows of the sample meet any of the rules."""
-        flags = np.empty(len(self._order), bool)
-        flags[self._order] = self._matcher.reached(premises)
+        flags = np.zeros(len(self._order), bool)
+        flags[self._order[self._matcher.reached(premises)]] = True
         return flags
 
 

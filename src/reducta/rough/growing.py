@@ -5,7 +5,7 @@ A test is a row of (attribute, operator, slot), where `<` and `>=` cut just belo
 """
 
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ EQUAL, UNEQUAL, BELOW, FROM = range(4)
 Numbers = NDArray[np.int64]
 
 _FEW_VALUES = 24  # up to here, counting a bit set for each value beats visiting each row
+_COARSE = 128  # the most thresholds by which attributes are compared
 _ONE = np.uint64(1)
 
 
@@ -29,8 +30,10 @@ class Layout(NamedTuple):
     blocks: Words  # the rows of each slot, for attributes that have few values
     starts: Numbers  # each attribute's slot 0 in `blocks`, or -1 if it is counted row by row
     sizes: Numbers  # each attribute's last slot
+    shifts: Numbers  # the low bits that a first, coarse look at an attribute's codes ignores
     gaps: NDArray[np.bool_]  # the attributes that have missing values
     ordered: NDArray[np.bool_]
+    most: int  # the greatest of `sizes`
     lenient: bool  # whether a missing value passes every test
     classic: bool  # choose by coverage, and never by `!=` a value
 
@@ -45,7 +48,19 @@ def lay_out(
     blocks = np.zeros((slots.sum(), word_count(columns.shape[1])), np.uint64)
     _fill_blocks(columns, starts, blocks)
     gaps = columns.min(axis=1, initial=0) == MISSING
-    return Layout(columns, blocks, starts, last, gaps, ordered, lenient, classic)
+    shifts = np.frexp(last // _COARSE)[1].astype(np.int64) * ordered
+    return Layout(
+        columns,
+        blocks,
+        starts,
+        last,
+        shifts,
+        gaps,
+        ordered,
+        max(sizes, default=0),
+        lenient,
+        classic,
+    )
 
 
 @kernel
@@ -75,12 +90,13 @@ def grow(
             live[side, place, 1] = foes[place] if side else goal[place]
             lengths[side] = len(goal)
         cover[place] = ~np.uint64(0)
-    count = 0
+    counts = np.empty((2, layout.most + 1), np.int64)
+    count: Any = np.int64(0)  # A literal 0 would compile each callee twice.
     while True:
         _narrow(live, lengths, totals, cover)
         if totals[1] == 0:
             break
-        _choose(layout, live, lengths, totals, tests[count])
+        _choose(layout, live, lengths, totals, counts, tests[count])
         _passing(layout, tests[count], cover)
         count += 1
     count = _prune(layout, foes, tests, count, cover)
@@ -110,9 +126,11 @@ def _narrow(live: Words, lengths: Numbers, totals: Numbers, block: Words) -> Non
 
 
 @inline
-def _count(layout: Layout, attribute: int, live: Words, total: int, counts: Numbers) -> None:
+def _count(
+    layout: Layout, attribute: int, shift: int, live: Words, total: int, counts: Numbers
+) -> None:
     """How many live rows there are in each slot of an attribute."""
-    size, start = layout.sizes[attribute], layout.starts[attribute]
+    size, start = ((layout.sizes[attribute] - 1) >> shift) + 1, layout.starts[attribute]
     for slot in range(size + 1):
         counts[slot] = 0
     if start < 0:
@@ -120,7 +138,7 @@ def _count(layout: Layout, attribute: int, live: Words, total: int, counts: Numb
             base, word = 64 * np.int64(live[item, 0]), live[item, 1]
             while word:
                 code = layout.columns[attribute, np.uint64(base + lowest_bit(word))]
-                counts[np.uint64(code + 1)] += 1
+                counts[np.uint64((code >> shift) + 1)] += 1
                 word &= word - _ONE
         return
     for slot in range(0 if layout.gaps[attribute] else 1, size):
@@ -132,18 +150,42 @@ def _count(layout: Layout, attribute: int, live: Words, total: int, counts: Numb
     counts[size] = total
 
 
+@inline
+def _choose(
+    layout: Layout, live: Words, lengths: Numbers, totals: Numbers, counts: Numbers, test: Numbers
+) -> None:
+    """Compare the attributes coarsely, and then place the winner's threshold exactly."""
+    first, stop = np.int64(0), len(layout.sizes)
+    coarse: Any = np.bool_(True)
+    while True:
+        found = _best(layout, live, lengths, totals, counts, first, stop, coarse, test)
+        if not coarse or (found and layout.shifts[test[0]] == 0):
+            return
+        if found:
+            first, stop = test[0], test[0] + 1
+        coarse = np.bool_(False)
+
+
 @kernel
-def _choose(layout: Layout, live: Words, lengths: Numbers, totals: Numbers, test: Numbers) -> None:
-    """The best test that keeps some of the goal and sheds some foe. A tie goes to the earlier."""
-    most = 0
-    for size in layout.sizes:
-        most = size if size > most else most
-    counts = np.empty((2, most + 1), np.int64)
-    best, prior = -np.inf, log(totals[0] / (totals[0] + totals[1]))
-    for attribute in range(len(layout.sizes)):
+def _best(
+    layout: Layout,
+    live: Words,
+    lengths: Numbers,
+    totals: Numbers,
+    counts: Numbers,
+    first: Any,
+    stop: int,
+    coarse: Any,
+    test: Numbers,
+) -> bool:
+    """Find the best test that keeps some goal and sheds some foe. A tie goes to the earlier."""
+    best, lift = -np.inf, (totals[0] + totals[1]) / totals[0]
+    for attribute in range(first, stop):
+        shift = layout.shifts[attribute] * coarse
         for side in range(2):
-            _count(layout, attribute, live[side, : lengths[side]], totals[side], counts[side])
-        size, ordered = layout.sizes[attribute], layout.ordered[attribute]
+            rows = live[side, : lengths[side]]
+            _count(layout, attribute, shift, rows, totals[side], counts[side])
+        size, ordered = ((layout.sizes[attribute] - 1) >> shift) + 1, layout.ordered[attribute]
         free, bound = (counts[0, 0], counts[1, 0]) if layout.lenient else (0, 0)
         known, hostile = totals[0] - counts[0, 0], totals[1] - counts[1, 0]
         under = against = last = 0
@@ -160,17 +202,24 @@ def _choose(layout: Layout, live: Words, lengths: Numbers, totals: Numbers, test
                 kept, foes = hits + free, misses + bound
                 if barred or (cutting and last == 0) or kept == 0 or foes == totals[1]:
                     continue
-                # Most of the goal and then fewest foes, or FOIL's information gain.
-                if layout.classic:
-                    score = kept + 1 / (foes + 2)
-                else:
-                    score = kept * (log(kept / (kept + foes)) - prior)
+                score = _score(kept, foes, lift, best, layout.classic)
                 if score > best:
                     best = score
                     test[0], test[1] = attribute, 2 * cutting + negated
                     test[2] = (last + 1 + slot) // 2 if cutting else slot
             if slot:
                 under, against, last = under + here, against + there, slot
+    return best > -np.inf
+
+
+@inline
+def _score(kept: int, foes: int, lift: float, best: float, classic: bool) -> float:
+    """Most of the goal and then fewest foes; or Quinlan's information gain, as in FOIL (1990)."""
+    if classic:
+        return kept + 1 / (foes + 2)
+    ratio = lift * kept / (kept + foes)
+    # As log(x) <= x - 1, most tests lose before the logarithm is taken.
+    return kept * log(ratio) if kept * (ratio - 1) > best else best
 
 
 @inline

@@ -20,11 +20,20 @@ def _dla(table: DistinctRows, decision: Hashable = None, droppable: Droppable = 
     if decision is None:
         sizes = zip(class_sizes(table).tolist(), range(len(table.classes)), strict=True)
         decision = table.classes[min(size for size in sizes if size[0])[1]]
-    return dla(table, decision, droppable).packed
+    return dla(table, decision, _as_marks(table, droppable)).packed
 
 
 def _wzy(table: DistinctRows, droppable: Droppable = None) -> RuleList:
-    return wzy(table, droppable).packed
+    return wzy(table, _as_marks(table, droppable)).packed
+
+
+def _as_marks(table: DistinctRows, droppable: Droppable) -> Droppable:
+    """Where attributes take the two classes as their values, shorten rules as the paper does."""
+    classes = table.classes
+    marks = len(classes) == 2 and all(set(values) <= set(classes) for values in table.values)
+    if droppable is None and marks:
+        return {classes[0]: classes[1], classes[1]: classes[0]}
+    return droppable
 
 
 _LEARNERS: dict[str, Callable[..., RuleList]] = {"lem2": lem2, "dla": _dla, "wzy": _wzy}

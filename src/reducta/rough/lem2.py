@@ -18,6 +18,7 @@ from reducta.bits import pack
 from reducta.errors import LimitError, ReductaError, require_choice
 from reducta.messages import Message
 from reducta.rough.coding import Codes, code_entries
+from reducta.rough.discretize import halfway
 from reducta.rough.distinct import Index
 from reducta.rough.growing import BELOW, grow, lay_out, sift
 from reducta.rough.induction import class_sizes
@@ -192,8 +193,6 @@ def _ascending_numbers(values: tuple[Any, ...]) -> bool:
 
 
 def _between(low: Any, high: Any) -> Any:
-    """The midpoint without float noise, or `high` where no such number parts the two."""
-    middle = float(f"{float(low) / 2 + float(high) / 2:.12g}")
-    if not low < middle <= high:
-        return high
-    return int(middle) if middle.is_integer() and abs(middle) < 2**53 else middle
+    """A threshold that parts two numbers, as an integer where it is whole."""
+    middle = halfway(float(low), float(high))
+    return int(middle) if abs(middle) < 2**53 and middle == int(middle) else middle

@@ -90,8 +90,7 @@ class Matcher:
 
 def gathering_order(columns: Sequence[NDArray[np.integer[Any]]], size: int) -> NDArray[np.intp]:
     """An order of the rows that brings together those that agree on the leading columns."""
-    row_bits = size.bit_length()
-    keys, room = np.zeros(size, np.int64), 1 << min(62 - row_bits, row_bits + 16)
+    keys, room = np.zeros(size, np.int32), 1 << 30
     for column in columns:
         low, high = int(column.min(initial=0)), int(column.max(initial=0))
         if room <= high - low:
@@ -100,10 +99,11 @@ def gathering_order(columns: Sequence[NDArray[np.integer[Any]]], size: int) -> N
         keys *= high - low + 1
         keys += column
     # Sorting keys that end in the row's number is several times as fast as `argsort`.
-    keys <<= row_bits
-    keys += np.arange(size)
-    keys.sort()
-    return keys & ((1 << row_bits) - 1)
+    order = keys.astype(np.int64) << 32
+    order += np.arange(size)
+    order.sort()
+    order &= (1 << 32) - 1
+    return order
 
 
 def _report(done: int, premises: Premises) -> None:
