@@ -1,10 +1,14 @@
 """The contexts that the benchmarks of concepts and implications share, as boolean arrays."""
 
 import csv
+import json
 import random
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from harness import DATA
+from harness import DATA, ask_peer, peer_python
 
 
 def uniform(height, width, density):
@@ -45,3 +49,14 @@ def mushroom():
 def label(name):
     """The name of a public data set, marked where generated input stands in for it."""
     return name if DATA.is_dir() else f"generated, in place of {name}"
+
+
+def pyfim_times(table, min_support=0):
+    """pyfim's seconds to "count" and to "list", and its number of "sets" and sum of "supports"."""
+    objects, attributes = np.nonzero(table)
+    ends = np.searchsorted(objects, np.arange(len(table) + 1)).tolist()
+    attributes = attributes.tolist()
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "rows.json"
+        path.write_text(json.dumps([attributes[start:end] for start, end in pairwise(ends)]))
+        return ask_peer(peer_python("pyfim", "pyfim"), "peer_pyfim.py", path, min_support)

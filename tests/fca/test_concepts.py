@@ -37,6 +37,7 @@ def test_every_way_of_finding_concepts_agrees_with_brute_force(height, width, de
             assert list(context.iter_concepts(support)) == list(concepts)
         concepts = context.concepts()
         assert concepts[0].support == height
+        assert concepts.extents().tolist() == [one.packed_extent.tolist() for one in concepts]
         assert len(concepts[-1].intent) == width
         supports = sorted(map(len, everything.values()), reverse=True)
         for k in (0, 1, 5, len(supports) + 1):

@@ -15,7 +15,7 @@ from brute_lattice import (
     stability_of,
 )
 
-from reducta import Context, LimitError, ReductaError
+from reducta import Context, LimitError, ReductaError, read_context
 from reducta.fca import covers, stability
 from reducta.fca import lattice as module
 
@@ -67,8 +67,6 @@ def test_a_chain_longer_than_the_stack():
 
 
 def test_every_reference_figure(data):
-    from reducta import read_context
-
     for name, figures in json.loads((data / "reference.json").read_text())["contexts"].items():
         if name.endswith(".csv"):
             with (data / name).open(newline="") as file:
@@ -142,6 +140,13 @@ def test_a_large_lattice_is_drawn_by_its_best_concepts():
     assert len(diagram.nodes[0].extent) == 60
     assert {name for node in diagram.nodes for name in node.own_objects} == set(map(str, range(60)))
     assert lattice._repr_svg_().count("<circle") == 40
+
+
+def test_an_iceberg_may_be_empty():
+    lattice = Context([[1, 0], [0, 1]]).lattice(min_support=3)
+    assert (len(lattice), lattice.covers.shape, len(lattice.stability)) == (0, (0, 2), 0)
+    assert len(lattice.restrict([0])) == len(lattice.top_k(2)) == 0
+    assert "<circle" not in lattice._repr_svg_()
 
 
 def test_exports(monkeypatch):

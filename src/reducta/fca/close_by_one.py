@@ -16,7 +16,7 @@ from reducta.bits import Pointer, Words, highest_bit, lowest_bit, pointer
 from reducta.jit import inline, kernel
 
 # Each level of the stack has three sets: its closed set, the attributes that may be added at or
-# below it, and those that it has yet to try.
+# below it, and those that it has yet to try. An attribute that may not be added is *barred*.
 SETS, TO_TRY = 3, 2
 # Each level's frame: its first row, its number of rows, and which of them are in the extent.
 FIELDS = 3
@@ -85,7 +85,7 @@ def descend(
         count, support = _pick(column, span, np.uint64(frame[EXTENT]), weights, picked)
         steps -= _STEPS_A_TRY + span + count * (size - word)
         if support < min_support:
-            sets[size + word] &= ~bit
+            sets[size + word] &= ~bit  # It is rarer still below.
             continue
         child = pointer(stack, (level + 1) * SETS * size)
         steps -= size
@@ -210,6 +210,7 @@ def _plan(
     """Turn what `_combine` wrote into the child's sets, and tell whether it has anything to try.
 
     An attribute of a single row closes to that row, so it is worth a try only as the row's lowest.
+    Among many rows, finding those would cost more than trying all.
     """
     to_try, unsure = _NONE, _ALL if count > 64 else _NONE
     for w in range(size):

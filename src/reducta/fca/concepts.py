@@ -16,7 +16,7 @@ from reducta import bits, work
 from reducta.bits import Words
 from reducta.display.table import html_table
 from reducta.errors import LimitError, ReductaError
-from reducta.fca import names, subtrees
+from reducta.fca import names, packed, subtrees
 from reducta.fca.search import Search, is_wide
 from reducta.fca.subtrees import Branch, Found
 from reducta.messages import Message
@@ -102,6 +102,10 @@ class Concepts(Sequence[Concept]):
         for intent, support in zip(self.intents, self.supports, strict=True):
             # A copy, so that a concept that is kept does not keep all the others alive.
             yield Concept(self.context, intent.copy(), int(support))
+
+    def extents(self) -> Words:
+        """Work out all the extents, packed as the context's columns."""
+        return packed.derive(self.intents, self.context.columns) & bits.full(self.context.shape[0])
 
     def largest(self, k: int) -> Concepts:
         """The `k` with the most objects, the largest first. Ties keep their order."""

@@ -32,8 +32,7 @@ def find_covers(concepts: Concepts, limit: int) -> Covers:
     height, width = context.shape
     dual = is_wide(context)
     if dual:
-        rows, width = context.columns, height
-        closed = packed.derive(concepts.intents, rows) & bits.full(height)
+        rows, width, closed = context.columns, height, concepts.extents()
     else:
         rows, closed = context.rows, concepts.intents
     least = 1 if dual else max(1, int(concepts.supports.min(initial=height)))
@@ -56,15 +55,17 @@ def find_covers(concepts: Concepts, limit: int) -> Covers:
 
 def covers_among(concepts: Concepts) -> Covers:
     """The covers of the order among any few concepts, which takes cubic time."""
-    below = np.array([is_below(concepts, intent) for intent in concepts.intents], np.float32)
+    below = np.array(
+        [is_below(concepts.intents, intent) for intent in concepts.intents], np.float32
+    )
     below = below.reshape(len(concepts), len(concepts)).T
     np.fill_diagonal(below, 0)
     return np.argwhere((below > 0) & (below @ below == 0)).astype(np.int32)
 
 
-def is_below(concepts: Concepts, intent: Words) -> NDArray[np.bool_]:
-    """Which concepts have all of this intent."""
-    return np.asarray((concepts.intents & intent == intent).all(axis=1))
+def is_below(intents: Words, intent: Words) -> NDArray[np.bool_]:
+    """Which of the intents hold all of this one."""
+    return np.asarray((intents & intent == intent).all(axis=1))
 
 
 def lower_neighbours(
@@ -83,7 +84,7 @@ def lower_neighbours(
         rows = rows.repeat(weights, axis=0)
     columns, all_rows = transpose(rows, width), bits.full(len(rows))
     words, span = rows.shape[1], columns.shape[1]
-    row_cost = words + int(bits.sizes(rows).sum()) // max(1, len(rows))
+    row_cost: int = words + int(bits.sizes(rows).sum()) // max(1, len(rows))
 
     def job(part: range, seconds: float) -> tuple[tuple[int, list[Result]], range | None]:
         stack = np.zeros((_LEVELS, SETS, words), np.uint64)
@@ -100,19 +101,9 @@ def lower_neighbours(
         at, steps, results = part.start, int(seconds * _STEPS_A_SECOND), []
         while at < part.stop and steps >= 0:
             at, number, steps = find_neighbours(
-                *(rows, columns, intents, stack, levels, extents, frame_objects, frame_columns),
-                *(
-                    parts,
-                    found,
-                    owners,
-                    bits.loop_over(rows),
-                    row_cost,
-                    least,
-                    at,
-                    part.stop,
-                    steps,
-                ),
-            )
+                rows, columns, intents, stack, levels, extents, frame_objects, frame_columns,
+                parts, found, owners, bits.loop_over(rows), row_cost, least, at, part.stop, steps,
+            )  # fmt: skip
             results.append(digest(owners[:number], found[:number]))
         return (at - part.start, results), range(at, part.stop) or None
 

@@ -123,7 +123,7 @@ class Lattice:
 
     def own_objects(self, concept: Concept | int) -> tuple[Hashable, ...]:
         """The reduced label: the objects that no concept below has."""
-        lower = packed.derive(self.lower_neighbours(concept).intents, self.context.columns)
+        lower = self.lower_neighbours(concept).extents()
         own = self[self.index(concept)].packed_extent & ~np.bitwise_or.reduce(lower)
         return names.pick(self.context.objects, bits.members(own))
 

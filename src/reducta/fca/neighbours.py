@@ -45,6 +45,7 @@ def find_neighbours(
 ) -> tuple[int, int, int]:
     """Go through `intents[at:stop]`, until out of steps or of room in `found`.
 
+    `row_cost` is about what it takes to put one row in a frame, in words of columns.
     The first level of the stack has all objects, no attribute as its intent and all as the others.
     Returns the next position, the number of neighbours and the steps left.
     """
@@ -238,6 +239,7 @@ def _absorb(
             place = np.int64(extent[2 * i])
             stays = extent[2 * i + 1] & table[attribute * span + place] & ~column[place] != 0
             i += 1
+        # The same size, within the best and another attribute, as one branch that is seldom taken.
         if np.uint64(key ^ best | stays << 32) - _ONE < 0xFFFFFFFF:
             neighbour[attribute >> 6] |= _ONE << np.uint64(attribute & 63)
         keys[kept] = key

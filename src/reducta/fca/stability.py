@@ -14,6 +14,7 @@ from reducta.bits import Words
 from reducta.fca import packed
 from reducta.fca.concepts import Concepts
 from reducta.fca.covers import Covers, is_below, lower_neighbours
+from reducta.fca.search import is_wide
 from reducta.messages import Message
 
 EXACT_LIMIT = 5000  # concepts, as the exact value takes quadratic time
@@ -70,9 +71,11 @@ def _copies(uppers: NDArray[np.int32], intents: Words) -> tuple[NDArray[np.int32
 def _exact(concepts: Concepts) -> NDArray[np.float64]:
     """Every subset of an extent gives the intent of just one concept at or below it."""
     values, supports = np.zeros(len(concepts)), concepts.supports
+    # What extents lack is ordered as intents are, and may be much shorter.
+    sets = ~concepts.extents() if is_wide(concepts.context) else concepts.intents
     for done, at in enumerate(np.argsort(supports)):
         if done % 256 == 255:
             work.report(Message("concepts.finding_stability"), done / len(concepts))
-        below = is_below(concepts, concepts.intents[at])
+        below = is_below(sets, sets[at])
         values[at] = 1 - values[below] @ np.exp2(supports[below] - supports[at])
     return values.clip(0, 1)

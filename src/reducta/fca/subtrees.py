@@ -121,9 +121,9 @@ def _visit(
     room = min(room, 1 + (steps + extra) // _STEPS_A_SET)
     sets, supports = np.empty((room, words), np.uint64), np.empty(room, np.int64)
     number, levels, steps = descend(
-        *(subtree.rows, subtree.weights, given_columns, stack, frames, rows, weights, columns),
-        *(scratch, sets, supports, bits.loop_over(rows), min_support, steps + extra),
-    )
+        subtree.rows, subtree.weights, given_columns, stack, frames, rows, weights, columns,
+        scratch, sets, supports, bits.loop_over(rows), min_support, steps + extra,
+    )  # fmt: skip
     unfinished: list[Branch] = []
     for level in reversed(range(levels)):
         if not stack[level, TO_TRY].any():
