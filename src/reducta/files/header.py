@@ -43,7 +43,7 @@ def find_header(top: Sequence[Row]) -> Header | None:
             continue
         if later and filled[place + 1] == at + 1 and _is_upper_row(row, later[0], later[1:]):
             return Header(at, at + 2, _merge(row, later[0]))
-        if not later or _spans(row, later):
+        if not later or (_spans(row, later) and not _is_outdone(row, later)):
             return Header(at, at + 1, [("", cell) for cell in row])
     raise AssertionError("the last row always spans the table")
 
@@ -92,6 +92,12 @@ def _spans(row: Row, later: Sequence[Row]) -> bool:
     if len(named) == 1 and len(used) > 1:
         return len(used) == 2 and min(used) not in named and any(map(_is_value, later[0]))
     return 2 * len(named & used) > len(used) or any(map(_is_value, later[0]))
+
+
+def _is_outdone(row: Row, later: Sequence[Row]) -> bool:
+    """Whether a row of names, twice as wide, follows before any row that wide."""
+    wide = next((other for other in later if len(_filled(other)) >= 2 * len(_filled(row))), None)
+    return wide is not None and len(set(wide)) > 2 and not any(map(_is_value, wide))
 
 
 def _is_upper_row(upper: Row, lower: Row, body: Sequence[Row]) -> bool:

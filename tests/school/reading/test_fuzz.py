@@ -17,7 +17,8 @@ from reducta.school.gradebook import Options
 from reducta.school.reading import read_gradebook, read_observations
 
 ROUNDS = int(os.environ.get("REDUCTA_FUZZ_ROUNDS", "60"))
-ODD = """|||0|1|-1|55|1e99|1e999|nan|1,234|1.2.3|5/0|17/20|0/0|85%|²|٣|①|.|-|?|√|x|EX|缺考|F|Pass|"|a;b
+ODD = """|||0|1|-1|55|1e99|1e999|nan|1,234|1.2.3|5/0|17/20|0/0|85%|²|٣|①|.|-|?|√|x|EX|缺考
+|F|Pass|"|a;b
 |Max|满分|Chapter|Average|Final|Result|id|Name|Student|Total|Quiz (0)|Q /0|Q (1e9)|Q (Real)
 |成绩|mild|Q - Max Points|Q [Total Pts: . Score]|OrgDefinedId|2026-01-01
 |99999999999999999999|^.*$|(|traits"""

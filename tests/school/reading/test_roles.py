@@ -17,6 +17,8 @@ def mark(n, _):
         ("X", lambda _, m: round(0.3 * np.mean(m[:6]) + 0.7 * m[6]), "computed"),
         ("", lambda _, m: sum(m[:6]), "computed"),
         ("Score", lambda _, m: round(np.mean(m), 1), "computed"),
+        ("Z", lambda _, m: 0.4 * np.mean(sorted(m[:6])[1:]) + 0.6 * m[6], "computed"),
+        ("Age at test", lambda n, _: 18 + n % 5, "sensitive"),
         ("Y", lambda _, m: m[6] * 0.6, "computed"),
         ("Band", lambda _, m: "FDCBAA"[max(int(m[6]) // 10 - 5, 0)], "computed"),
         ("Flag", lambda _, m: "red" if m[6] < 60 else "green", "computed"),
@@ -65,6 +67,17 @@ def test_a_total_that_passes_over_empty_cells():
     for row in rows[1::4]:
         row[1] = ""
     assert reasons(read(rows))["X"] == "computed"
+
+
+def test_a_letter_that_follows_from_a_total():
+    rows = with_column("Total", lambda _, m: sum(m), at=8)
+    rows = with_column("X", lambda _, m: "FFFFDCBA"[int(sum(m)) // 85], 9, rows)
+    assert reasons(read(rows))["X"] == "computed"
+
+
+def test_short_numbers_as_ids_under_any_header():
+    rows = [[f"{7 * n:04}" if n else "Matrikel", *row[1:]] for n, row in enumerate(example())]
+    assert read(rows).ids[0] == "0007"
 
 
 def test_a_perfect_predictor_and_twin_quizzes_are_kept():

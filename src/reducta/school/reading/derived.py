@@ -1,6 +1,6 @@
 """Columns that are computed from others, or that give the outcome away, under any header."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,50 +12,59 @@ _SPARE_ROWS = 3  # beyond one per term, lest any column fit by chance
 _FEWEST_VALUES = 5  # with fewer, two honest columns may well agree
 
 
-def weighted_sums(marks: Floats, suspects: Sequence[int]) -> dict[int, list[int]]:
+def weighted_sums(marks: Floats, suspects: Mapping[int, bool]) -> dict[int, list[int]]:
     """The suspects that are sums of other columns with positive weights, each with its terms.
 
     A total and its terms all follow from each other, but only the total does so by adding.
-    `marks` has a row per student, with -inf for missed and NaN for unknown.
+    `marks` has a row per student, with -inf for missed and NaN for unknown. A suspect is marked
+    True if being nearly such a sum is enough, as a total that drops the worst quiz is.
     """
-    if marks.shape[1] > MOST_COLUMNS:
-        return {}
     found: dict[int, list[int]] = {}
-    # A spreadsheet's sum takes an empty cell as zero, and its average passes over it.
-    present = np.isfinite(marks)
-    views = [np.where(present, marks, 0)[~np.isnan(marks).any(axis=1)]]
-    views += [] if present.all() else [marks[present.all(axis=1)]]
-    for rows in views:
-        if len(rows) <= _SPARE_ROWS + 1:
-            continue
-        centred = rows - rows.mean(axis=0)
-        gram = centred.T @ centred
-        unexplained = 1 / np.diag(np.linalg.inv(gram + _ridge(gram)))
-        for at in reversed(suspects):
-            slack = _slack(rows[:, at]) ** 2
-            if at not in found and 0 < unexplained[at] <= slack * len(rows):
-                others = [other for other in range(len(gram)) if other != at and other not in found]
-                terms, error = _positive_fit(gram, at, others)
-                spare = len(rows) - 1 - len(terms)
-                if terms and spare >= _SPARE_ROWS and error <= slack * spare:
-                    found[at] = terms
+    if marks.shape[1] <= MOST_COLUMNS:
+        # A spreadsheet's sum takes an empty cell as zero, and its average passes over it.
+        present = np.isfinite(marks)
+        _find_sums(np.where(present, marks, 0)[~np.isnan(marks).any(axis=1)], suspects, found)
+        if not present.all():
+            _find_sums(marks[present.all(axis=1)], suspects, found)
     return found
+
+
+def _find_sums(rows: Floats, suspects: Mapping[int, bool], found: dict[int, list[int]]) -> None:
+    height, width = rows.shape
+    if height <= _SPARE_ROWS + 1:
+        return
+    centred = rows - rows.mean(axis=0)
+    gram = centred.T @ centred
+    unexplained = 1 / np.diag(np.linalg.inv(gram + _ridge(gram)))
+    places = [at for at in reversed([*suspects]) if at not in found]
+    if height < width + 2 * _SPARE_ROWS:  # nearly every column fits, so try where totals stand
+        places = places[:4] + places[4:][-2:]
+    for at in places:
+        slack = _slack(rows[:, at], suspects[at] and height >= width + 20) ** 2
+        if 0 < unexplained[at] <= slack * height:
+            others = [other for other in range(width) if other != at and other not in found]
+            terms, error = _positive_fit(gram, at, others)
+            spare = height - 1 - len(terms)
+            if terms and spare >= _SPARE_ROWS and error <= slack * spare:
+                found[at] = terms
 
 
 def _ridge(gram: Floats) -> Floats:
     return np.diag(np.diag(gram) * 1e-10 + 1e-10)
 
 
-def _slack(column: Floats) -> float:
-    """The typical error that rounding a total could explain."""
-    if len(np.unique(column)) < _FEWEST_VALUES:
+def _slack(column: Floats, loosely: bool) -> float:
+    """The typical error that rounding a total, or a small twist in its formula, could explain."""
+    if len(set(column.tolist())) < _FEWEST_VALUES:
         return 0.0
+    if loosely:
+        return 0.14 * float(column.std())
     step = 1.0 if (column % 1 == 0).all() else 0.2
     return min(0.5 * step, 0.06 * float(column.std()))
 
 
 def _positive_fit(gram: Floats, target: int, terms: list[int]) -> tuple[list[int], float]:
-    """Least squares, dropping the most negative term until none is. Gives the squared error."""
+    """Least squares, dropping the most negative terms until none is. Gives the squared error."""
     terms = [term for term in terms if gram[term, term] > 0]
     while terms:
         among = gram[np.ix_(terms, terms)]
@@ -64,16 +73,22 @@ def _positive_fit(gram: Floats, target: int, terms: list[int]) -> tuple[list[int
         if effects.min() >= 0:
             error = float(gram[target, target] - weights @ gram[terms, target])
             return [t for t, effect in zip(terms, effects, strict=True) if effect > 0.01], error
-        terms.pop(int(effects.argmin()))
+        worst = effects.argsort()[: 1 + int((effects < 0).sum()) // 8]
+        terms = np.delete(terms, worst).tolist()
     return [], np.inf
 
 
-def is_banding(values: Floats, outcome: Floats) -> bool:
-    """Whether each value stands for one stretch of the outcome, as a grade or a rank does."""
+def is_banding(values: Floats, outcome: Floats, fewest: int) -> bool:
+    """Whether each value stands for one stretch of the outcome, as a grade or a rank does.
+
+    The outcome must have at least the `fewest` different values.
+    """
     known = np.isfinite(values) & np.isfinite(outcome)
     values, outcome = values[known], outcome[known]
     counts = np.unique(values, return_counts=True)[1]
     if len(counts) < 2 or len(values) < 15 or len(values) - counts.max() < 3:
+        return False
+    if len(set(outcome.tolist())) < fewest:
         return False
     order = np.argsort(outcome)
     changes = np.diff(values[order]) != 0

@@ -85,7 +85,7 @@ class Field:
     def points(self) -> NDArray[np.float64]:
         """The plain numbers of the sample."""
         if self.cells.dtype.is_numeric():
-            numbers = self.sample.drop_nulls().to_numpy().astype(np.float64)
+            numbers: NDArray[np.float64] = self.sample.drop_nulls().to_numpy().astype(float)
             return numbers[np.isfinite(numbers)]
         texts = self.spelled("points")
         values = np.array([self.meanings[text].value for text in texts], dtype=np.float64)
@@ -127,19 +127,24 @@ class Field:
 
     @property
     def has_codes(self) -> bool:
-        """Whether most cells are whole numbers too long for marks: ids, phones, time stamps."""
-        long = (self.points >= 10_000) & (self.points % 1 == 0)
-        return 2 * int(long.sum()) > len(self.points)
+        """Whether most cells are numbers that label and don't measure: ids, phones, time stamps."""
+        points = self.points
+        if 2 * int(((points >= 10_000) & (points % 1 == 0)).sum()) > len(points):
+            return True
+        if self.at > 0 or len(points) < 10 or (points % 1 != 0).any():
+            return False
+        padded = any(len(text) > 2 and text[0] == "0" and text.isdigit() for text in self.texts)
+        return bool(padded or np.median(points) > 1000) and self.is_distinct
 
     @property
     def counts_rows(self) -> bool:
         """Whether the numbers merely count the rows, in any order, with a few gaps."""
-        count = len(self.points)
-        if count < max(3, 0.9 * len(self.sample)) or np.ptp(self.points) < count - 1:
+        points, count = self.points, len(self.points)
+        if count < max(3, 0.9 * len(self.sample)) or (points % 1 != 0).any():
             return False
-        rising = count > 5 or self.points.min() <= 1
-        dense = np.ptp(self.points) < 1.2 * len(self.cells) - 1
-        return bool(rising and dense and (self.points % 1 == 0).all()) and self.is_distinct
+        if count < 10:
+            return self.at == 0 and points[0] <= 1 and bool((np.diff(points) == 1).all())
+        return bool(count - 1 <= np.ptp(points) < 1.2 * len(self.cells) - 1) and self.is_distinct
 
     @property
     def is_distinct(self) -> bool:

@@ -1,6 +1,6 @@
 """Whether a column may help to predict the outcome, and as what kind."""
 
-import re
+import numpy as np
 
 from reducta.files.words import entries
 from reducta.messages import Message
@@ -17,6 +17,11 @@ MOST_USUAL_LABELS = 20
 def is_assessment(field: Field) -> bool:
     """Whether the header or the platform says that the column is an assessment."""
     return field.role == "item" or bool(field.maximum) or mentions(field.stem, "assessment")
+
+
+def is_scored(field: Field) -> bool:
+    """Whether the header at least hints at marks, as "Participation" and "G2" do."""
+    return is_assessment(field) or mentions(field.stem, "score") or field.stem[-1:].isdigit()
 
 
 def why_clerical(field: Field) -> Message | None:
@@ -86,7 +91,7 @@ def why_not_trait(field: Field) -> Message | None:
 
 def _is_sensitive(field: Field) -> bool:
     if mentions(field.stem, "sensitive") or mentions(field.stem, "demographic"):
-        graded = field.has_marks and not field.has_ticks
+        graded = field.has_marks and not field.has_ticks and not mentions(field.stem, "number")
         return not (is_assessment(field) and (graded or not field.cells.count()))
     return _holds_sexes(field)
 
@@ -134,21 +139,20 @@ def why_not_due(field: Field, kind: Kind) -> Message | None:
 def kind_of(field: Field) -> Kind:
     """Whether the cells are marks, other numbers or labels."""
     name, assessed = field.stem, is_assessment(field)
-    scored = assessed or mentions(name, "score") or re.search(r"\d", name) is not None
     if {"p", "a"} <= _labels(field) <= {"p", "a", "l", "e"}:  # present and absent, not grades
         return "category"
     if not field.has_marks and field.count("text"):
         # Any numbers under an assessment's name make the rest strays, to be named in an error.
-        marked = (scored and field.has_ticks) or (assessed and len(field.points))
+        marked = (is_scored(field) and field.has_ticks) or (assessed and len(field.points))
         return "mark" if marked else "category"
     if field.role == "item" or field.maximum:
         return "mark"
     if is_about(name, "number") or (_is_sensitive(field) and not assessed):
         return "number" if len(field.points) or field.count("fraction") else "category"
-    if scored or not len(field.points):
+    if is_scored(field) or not len(field.points):
         return "mark"
     signed = 10 * (field.points < 0).sum() > len(field.points) and field.points.min() > -99
-    return "number" if signed or is_rating(field) else "mark"
+    return "number" if signed or is_rating(field) or np.median(field.points) > 150 else "mark"
 
 
 def is_rating(field: Field) -> bool:

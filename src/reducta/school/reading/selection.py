@@ -90,41 +90,45 @@ def _why_leaks(column: Field, outcome: Field | None) -> Message | None:
 
 
 def drop_derived(chosen: Selection, failed: derived.Floats | None) -> None:
-    """Leave out unlabelled totals, and whatever else follows from the outcome."""
+    """Leave out unlabelled totals, and whatever else follows from them or from the outcome."""
     outcome = chosen.outcome
     numeric = [column for column, kind in chosen.kinds.items() if kind != "category"]
     numeric += [outcome] if outcome and outcome.has_marks else []
     values = {column: _sample_values(column) for column in numeric}
-    places = [at for at, column in enumerate(numeric) if column not in chosen.wanted | {outcome}]
-    if len(numeric) > 1 and places:
-        marks = np.column_stack(list(values.values()))
-        for at, terms in derived.weighted_sums(marks, places).items():
-            # Two quizzes may have the same marks; and a total is not called "Quiz 3".
-            copy = len(terms) == 1 and (
-                numeric[terms[0]] is not outcome or _is_numbered(numeric[at])
-            )
-            if not copy and not (_is_numbered(numeric[at]) and len(marks) < 30):
-                names = listed([numeric[term].name for term in terms])
-                chosen.skip(numeric[at], Message("reading.why_computed", columns=names))
+    totals = [column for column in chosen.skipped if roles.is_total(column) and column.has_marks]
+    totals += _drop_sums(chosen, values)
     if outcome is None or failed is None:
         return
-    scores = values.get(outcome, np.where(failed < 0, np.nan, failed))
-    graded = len(np.unique(scores)) >= 8
+    sources = {total: _sample_values(total) for total in totals[-3:]}
+    sources[outcome] = values.get(outcome, np.where(failed < 0, np.nan, failed))
     for column in chosen.suspects():
         after = column.at > outcome.at
         cells = values[column] if column in values else _sample_labels(column)
         if after and chosen.kinds[column] == "mark" and derived.is_second_chance(cells, failed):
             chosen.skip(column, Message("reading.why_resit"))
-        elif (
-            (graded or after)
-            and not roles.is_assessment(column)
-            and derived.is_banding(cells, scores)
-        ):
-            chosen.skip(column, Message("reading.why_computed", columns=outcome.name))
+        elif not roles.is_assessment(column):
+            for source, scores in sources.items():
+                # Before the outcome, a column that agrees with a mere pass or fail predicts it.
+                if derived.is_banding(cells, scores, fewest=2 if after else 8):
+                    chosen.skip(column, Message("reading.why_computed", columns=source.name))
 
 
-def _is_numbered(column: Field) -> bool:
-    return roles.is_assessment(column) and re.search(r"\d", column.stem) is not None
+def _drop_sums(chosen: Selection, values: Mapping[Field, derived.Floats]) -> list[Field]:
+    columns, suspects = list(values), set(chosen.suspects())
+    places = {at: not roles.is_scored(it) for at, it in enumerate(columns) if it in suspects}
+    if len(columns) < 2 or not places:
+        return []
+    marks, sums = np.column_stack(list(values.values())), []
+    for at, terms in derived.weighted_sums(marks, places).items():
+        column, parts = columns[at], [columns[term] for term in terms]
+        # Two quizzes may have the same marks, and a "Quiz 3" is a total only on strong evidence.
+        numbered = roles.is_assessment(column) and any(map(str.isdigit, column.stem))
+        twin = len(parts) == 1 and (numbered or parts[0] is not chosen.outcome)
+        if not twin and not (numbered and len(marks) < 30):
+            names = listed([part.name for part in parts])
+            chosen.skip(column, Message("reading.why_computed", columns=names))
+            sums.append(column)
+    return sums
 
 
 def _sample_values(column: Field) -> derived.Floats:

@@ -55,7 +55,7 @@ def is_a(header: str, *kinds: str) -> bool:
 def mentions(header: str, kind: str) -> bool:
     """Whether the header holds a word of the list.
 
-    >>> mentions("age_band", "sensitive"), mentions("Average", "sensitive")
+    >>> mentions("age_band", "demographic"), mentions("Average", "demographic")
     (True, False)
     """
     return any(map(_spaced(header).__contains__, _within(kind)))
