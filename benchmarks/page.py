@@ -114,7 +114,7 @@ def main():
     times, contests = {}, []
     with server() as tab:
         for size in SIZES:
-            timed = {name: best_time(job, 2, 0) for name, job in actions(tab, size).items()}
+            timed = {name: best_time(job, budget=0) for name, job in actions(tab, size).items()}
             for name, (seconds, _) in timed.items():
                 times.setdefault(name, []).append(seconds)
             for verb, name, data in (

@@ -1,12 +1,17 @@
 import csv
 import io
 import json
+import time
 
 import pytest
 import xlsxwriter
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 from serving import AWKWARD
+
+from reducta import work
+from reducta.messages import Message
+from reducta.web import steps
 
 expect.set_options(timeout=120_000)
 
@@ -164,6 +169,22 @@ def test_a_dropped_file_is_corrected_and_outlasts_the_language_switch(visit, web
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.locator("[data-erase]").click()
     expect(page.locator("[data-screen=home]")).not_to_contain_text(".csv")
+
+
+def test_long_work_shows_its_progress_and_can_be_stopped(visit, monkeypatch):
+    def endless(upload):
+        for _ in range(6000):
+            work.report(Message("page.reading"), 0.5)
+            time.sleep(0.02)
+
+    monkeypatch.setattr(steps, "learn", endless)
+    page = visit()
+    page.locator("[data-example=learn]").click()
+    expect(page.locator(".busy")).to_contain_text("Reading the file")
+    expect(page.locator("progress")).to_have_attribute("value", "0.5")
+    page.keyboard.press("Enter")
+    expect(page.locator(".busy")).to_be_hidden()
+    expect(page.locator("[data-screen=home]")).to_be_visible()
 
 
 def test_an_oversized_file_is_refused_beside_its_place(visit):

@@ -11,7 +11,7 @@ Point = tuple[float, float]
 _STEP = 84  # between neighbours whose labels are short, unless that would fill more than
 _PAGE_WIDTH = 800
 _GAP = 10  # between neighbouring labels
-_RISE = 40  # between the labels of two layers
+_RISE = 40  # at least, between the labels of two layers
 _CLEARANCE = 26  # between a line and the centre of a node that it passes
 _MARGIN = 12
 
@@ -45,12 +45,13 @@ def arrange(boxes: Sequence[Box], covers: Sequence[tuple[int, int]]) -> Layout:
     step = min(_STEP, _PAGE_WIDTH / (max(span) - min(span) or 1))
     places: dict[int, Point] = {}
     top: float = _MARGIN
+    rise = max(_RISE, 5 * max(map(len, layers.values()), default=0))  # flat lines run together
     for layer in layers.values():
         y = top + max(room[vertex].above for vertex in layer)
         wanted = [step * grid[vertex][0] for vertex in layer]
         xs = _spread(wanted, [room[vertex].width for vertex in layer])
         places.update((vertex, (x, y)) for vertex, x in zip(layer, xs, strict=True))
-        top = y + max(room[vertex].below for vertex in layer) + _RISE
+        top = y + max(room[vertex].below for vertex in layer) + rise
 
     left = min((x - room[vertex].width / 2 for vertex, (x, _) in places.items()), default=0)
     right = max((x + room[vertex].width / 2 for vertex, (x, _) in places.items()), default=0)
@@ -61,7 +62,7 @@ def arrange(boxes: Sequence[Box], covers: Sequence[tuple[int, int]]) -> Layout:
         centres=centres,
         lines=[_straightened(route, centres) for route in routes],
         width=right - left + 2 * _MARGIN,
-        height=max(top - _RISE, 0) + _MARGIN,
+        height=max(top - rise, 0) + _MARGIN,
     )
 
 
