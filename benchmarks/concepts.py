@@ -24,7 +24,7 @@ CASES = [
     ("baskets: 10,000 × 5,000", lambda: baskets(10_000, 5000, 10), 0),
 ]
 ICEBERGS = [
-    (f"{label('mushroom')}, support 400", mushroom, 400),
+    (f"{label('mushroom')}, support 100", mushroom, 100),
     ("baskets: 100,000 × 1,000, support 20", lambda: baskets(100_000, 1000, 10), 20),
 ]
 
