@@ -27,7 +27,7 @@ _DATE = (
 
 
 @lru_cache(maxsize=1)
-def _spread(height: int) -> pl.Series:
+def sample_rows(height: int) -> pl.Series:
     """Steps of the golden ratio fall in with no period that the rows may have."""
     shares = np.arange(SAMPLE_ROWS) * (5**0.5 - 1) / 2 % 1
     return pl.Series(sorted(set((shares * height).astype(int).tolist())), dtype=pl.UInt32)
@@ -45,6 +45,11 @@ class Field:
     maximum: float | None = None  # as the file states it
     chapter: str | None = None
 
+    @property
+    def height(self) -> int:
+        """The number of students."""
+        return len(self.cells)
+
     @cached_property
     def stem(self) -> str:
         """The name to look up in word lists."""
@@ -56,7 +61,7 @@ class Field:
         """Some rows from all over the sheet, the same in every column."""
         if len(self.cells) <= SAMPLE_ROWS:
             return self.cells
-        return self.cells.gather(_spread(len(self.cells)))
+        return self.cells.gather(sample_rows(len(self.cells)))
 
     @cached_property
     def texts(self) -> Counter[str]:
@@ -144,7 +149,7 @@ class Field:
             return False
         if count < 10:
             return self.at == 0 and points[0] <= 1 and bool((np.diff(points) == 1).all())
-        return bool(count - 1 <= np.ptp(points) < 1.2 * len(self.cells) - 1) and self.is_distinct
+        return bool(count - 1 <= np.ptp(points) < 1.2 * self.height - 1) and self.is_distinct
 
     @property
     def is_distinct(self) -> bool:

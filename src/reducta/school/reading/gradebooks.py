@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from reducta.errors import ReductaError
-from reducta.files.grid import read_grid
+from reducta.files.grid import Grid, read_grid
 from reducta.files.source import Source
 from reducta.messages import Message
 from reducta.school.gradebook import Column, Gradebook, Options, Outcome
@@ -20,7 +20,7 @@ _WORTH_THREADS = 200_000  # rows
 
 
 def read_gradebook(
-    source: Source,
+    source: Source | Grid,
     options: Options,
     *,
     needs_outcome: bool = True,
@@ -32,7 +32,9 @@ def read_gradebook(
     Without `needs_outcome` it is a term in progress. `expected` and `expected_outcome` are a
     model's: columns that match them are read as the model read them.
     """
-    sheet = class_sheet(read_grid(source, sheet=options.sheet, encoding=options.encoding))
+    if not isinstance(source, Grid):
+        source = read_grid(source, sheet=options.sheet, encoding=options.encoding)
+    sheet = class_sheet(source)
     plan = plan_reading(
         sheet,
         options,
@@ -41,7 +43,7 @@ def read_gradebook(
         expected_outcome=expected_outcome,
     )
     cells = _read_all(sheet, plan.readers)
-    verdicts = [_read(sheet, plan.outcome)] if plan.outcome else []
+    verdicts = [read_column(sheet, plan.outcome)] if plan.outcome else []
     students = read_students(sheet.grid, plan.roster, [*cells, *verdicts])
     return Gradebook(
         source=sheet.grid.source,
@@ -59,14 +61,15 @@ def read_gradebook(
 
 def _read_all(sheet: ClassSheet, readers: Sequence[Reader]) -> list[pl.Series]:
     if sheet.grid.height < _WORTH_THREADS:
-        return [_read(sheet, reader) for reader in readers]
+        return [read_column(sheet, reader) for reader in readers]
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        return list(pool.map(lambda reader: _read(sheet, reader), readers))
+        return list(pool.map(lambda reader: read_column(sheet, reader), readers))
 
 
-def _read(sheet: ClassSheet, reader: Reader) -> pl.Series:
+def read_column(sheet: ClassSheet, reader: Reader) -> pl.Series:
+    """Apply a reader to its column, and name the first cell that it cannot read."""
     field = sheet.fields[reader.at]
     values = reader.read(field.cells)
     if not values.has_nulls():

@@ -43,6 +43,8 @@ def other_rows(grid: Grid, fields: Sequence[Field], layout: Layout) -> dict[int,
             found[at] = "dummy"
         elif kind and kind != "extreme":
             found[at] = kind
+        elif key and not said[key] and _is_prose(said):
+            found[at] = "remark"
         elif key and at_an_end and (kind or not said[key]):
             unsure[at] = kind or ("idless" if names else "nameless")
         elif key and _is_subheading(grid, at, key):
@@ -95,6 +97,15 @@ def all_but(height: int, places: Sequence[int]) -> pl.Series:
     keep = np.ones(height, dtype=bool)
     keep[list(places)] = False
     return pl.Series(keep)
+
+
+def _is_prose(said: dict[Field, str]) -> bool:
+    """Whether a phrase such as "Signed:" stands where a name or a running number would."""
+    return any(
+        (":" in fold(text) and ":" not in field.usual_shape)
+        or (" " in text and "0" in field.usual_shape and " " not in field.usual_shape)
+        for field, text in said.items()
+    )
 
 
 def _repeats_header(grid: Grid, at: int) -> bool:
