@@ -1,3 +1,4 @@
+import datetime
 import io
 import zipfile
 
@@ -6,6 +7,7 @@ from sheets import as_xlsx, example, refusal
 
 from reducta.errors import LimitError
 from reducta.files import workbook
+from reducta.files.cells import transpose
 from reducta.files.grid import read_grid
 from reducta.files.source import Upload
 
@@ -63,6 +65,11 @@ def test_cells_read_as_shown_and_keep_their_place():
     assert (grid.rows.to_list(), grid.letters) == ([3, 4], ("B", "C"))
 
 
+def test_a_date_among_numbers_stays_a_date():
+    column = transpose([[7.5], [datetime.date(2026, 8, 10)]])[0]
+    assert column.to_list() == ["7.5", "2026-08-10"]
+
+
 def test_ods():
     grid = read_grid(ods(([("id", 1), ("a", 1)], 1), ([("s1", 1), ("5", 1)], 2)))
     assert (grid.header, grid.height) == (("id", "a"), 2)
@@ -81,3 +88,8 @@ def test_repeats_in_ods_are_refused():
 def test_unpacked_size(monkeypatch):
     monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 1000)
     assert isinstance(refusal(as_xlsx(S=NOTES), read_grid), LimitError)
+
+
+def test_an_error_among_numbers_is_shown():
+    file = edited(as_xlsx(S=[["a"], [5], [6]]), b'r="A3"><v>6', b'r="A3" t="e"><v>#DIV/0!')
+    assert read_grid(file).text(0).to_list() == ["5", "#DIV/0!"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 from math import isnan
@@ -78,10 +79,12 @@ def transpose(rows: Sequence[Sequence[object]]) -> list[pl.Series]:
 
 
 def _column(cells: Sequence[object]) -> pl.Series:
-    kinds = set(map(type, cells)) - {type(None)}
-    if kinds <= {float}:
-        return tidy(pl.Series(cells, dtype=pl.Float64))
-    if kinds == {str} and len(cells) > _WORTH_POLARS:
+    if isinstance(next((cell for cell in cells if cell is not None), None), float):
+        with suppress(
+            TypeError, ValueError
+        ):  # raised for any text, date or error among the numbers
+            return tidy(pl.Series(cells, dtype=pl.Float64))
+    if len(cells) > _WORTH_POLARS and set(map(type, cells)) <= {str, type(None)}:
         return tidy(pl.Series(cells, dtype=pl.String))
     return pl.Series([cell_text(cell) or None for cell in cells], dtype=pl.String)
 

@@ -65,6 +65,12 @@ def test_rows_that_are_no_students(row, at):
     assert percentages(read(rows)) == CLEAN
 
 
+def test_unused_rows_of_a_template():
+    rows = [[n or "序号", *row, 1 if n else "Total"] for n, row in enumerate(example())]
+    rows += [[n, *[""] * 8, ("0", "#DIV/0!")[n % 2]] for n in range(146, 400)]
+    assert percentages(read(rows)) == CLEAN
+
+
 @pytest.mark.parametrize("name", ["Max", "Min", "S999", ""])
 @pytest.mark.parametrize("at", [1, 60, 146])
 def test_rows_that_are_students(name, at):

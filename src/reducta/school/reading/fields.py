@@ -139,7 +139,7 @@ class Field:
         if self.at > 0 or len(points) < 10 or (points % 1 != 0).any():
             return False
         padded = any(len(text) > 2 and text[0] == "0" and text.isdigit() for text in self.texts)
-        return bool(padded or np.median(points) > 1000) and self.is_distinct
+        return bool(padded or np.mean(points > 1000) > 0.5) and self.is_distinct
 
     @property
     def counts_rows(self) -> bool:

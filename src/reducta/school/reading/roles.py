@@ -152,7 +152,7 @@ def kind_of(field: Field) -> Kind:
     if is_scored(field) or not len(field.points):
         return "mark"
     signed = 10 * (field.points < 0).sum() > len(field.points) and field.points.min() > -99
-    return "number" if signed or is_rating(field) or np.median(field.points) > 150 else "mark"
+    return "number" if signed or is_rating(field) or np.mean(field.points > 150) > 0.5 else "mark"
 
 
 def is_rating(field: Field) -> bool:

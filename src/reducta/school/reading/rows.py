@@ -43,7 +43,7 @@ def other_rows(grid: Grid, fields: Sequence[Field], layout: Layout) -> dict[int,
             found[at] = "dummy"
         elif kind and kind != "extreme":
             found[at] = kind
-        elif key and not said[key] and _is_prose(said):
+        elif key and not said[key] and (_is_prose(said) or (not names and _is_unused(at, rest))):
             found[at] = "remark"
         elif key and at_an_end and (kind or not said[key]):
             unsure[at] = kind or ("idless" if names else "nameless")
@@ -58,9 +58,12 @@ def other_rows(grid: Grid, fields: Sequence[Field], layout: Layout) -> dict[int,
 
 def _key_column(people: Sequence[Field], first: Field) -> Field | None:
     """The column in which every student has an entry of their own."""
-    filled = [f for f in people or [first] if 2 * f.cells.count() > len(f.cells)]
-    filled.sort(key=lambda field: not is_a(field.stem, "id"))
-    return next((f for f in filled if people or (f.is_distinct and not f.has_marks)), None)
+    if not people:
+        full = 2 * first.cells.count() > len(first.cells)
+        return first if full and first.is_distinct and not first.has_marks else None
+    most = max(field.cells.count() for field in people)
+    filled = [field for field in people if 2 * field.cells.count() > most]
+    return min(filled, key=lambda field: not is_a(field.stem, "id"), default=None)
 
 
 def _unusual_rows(grid: Grid, key: Field | None) -> list[int]:
@@ -106,6 +109,13 @@ def _is_prose(said: dict[Field, str]) -> bool:
         or (" " in text and "0" in field.usual_shape and " " not in field.usual_shape)
         for field, text in said.items()
     )
+
+
+def _is_unused(at: int, fields: Sequence[Field]) -> bool:
+    """Whether a row holds only what a template puts there: a running number, a formula's zero."""
+    texts = [cell_text(f.cells[at]) for f in fields if not is_a(f.stem, "running", "remark")]
+    said = [text for text in texts if tick(text) is not False and not text.startswith("#")]
+    return not said or (len(said) == 1 and len(texts) > 4 and not tick(said[0]))
 
 
 def _repeats_header(grid: Grid, at: int) -> bool:

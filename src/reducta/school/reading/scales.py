@@ -75,7 +75,7 @@ def _highest(field: Field) -> float:
 def _is_far_below(field: Field, maximum: float) -> bool:
     """Whether there are too many marks for none to come near the maximum."""
     share, count = _highest(field) / maximum, len(field.points)
-    varied = len(np.unique(field.points)) >= 15
+    varied = len(set(field.points.tolist())) >= 15
     return (
         (share <= 0.25 and count >= 5)
         or (share <= 0.5 and count >= 15)
