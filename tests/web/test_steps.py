@@ -1,9 +1,11 @@
 import html
+import io
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
+import polars as pl
 import pytest
 from serving import Tab, running
 
@@ -115,6 +117,22 @@ def test_a_renamed_column_is_matched(tab, examples):
     renamed = (examples / "this-term.csv").read_bytes().replace(b"Quiz6", b"Last test")
     assert "“In the model”" in problem(tab.upload("predict", renamed))
     assert "40 students" in tab.adjust("predict", {"match:Last test": "Quiz6"}).text
+
+
+def test_a_row_per_submission_has_its_own_fields(tab, webct):
+    tab.upload("learn", webct)
+    assert 'name="attempts"' not in tab.get("/settings/learn").text
+    rows = pl.read_csv(webct).unpivot(index="Student", variable_name="Thing", value_name="Got")
+    assert "“Assessment column”" in problem(tab.upload("learn", rows.write_csv().encode()))
+    assert "16 of 145" in tab.adjust("learn", {"assessment": "Thing", "mark": "Got"}).text
+    assert 'name="role:Quiz6"' in tab.get("/settings/learn").text
+
+
+def test_a_parquet_file_has_a_form_too(tab, webct):
+    file = io.BytesIO()
+    pl.read_csv(webct).write_parquet(file)
+    tab.upload("learn", file.getvalue(), "class.parquet")
+    assert 'name="role:Quiz6"' in tab.get("/settings/learn").text
 
 
 def test_a_model_is_saved_loaded_and_updated(address, tab, webct):

@@ -6,10 +6,11 @@ from typing import Literal
 
 from reducta.errors import ReductaError
 from reducta.files.cells import as_text
-from reducta.files.grid import read_grid
+from reducta.files.grid import Grid
 from reducta.messages import Message
-from reducta.school.gradebook import Column
+from reducta.school.gradebook import Column, Options
 from reducta.school.groups import GroupFindings
+from reducta.school.platform.opening import open_table
 from reducta.school.reading.sheet import ClassSheet, class_sheet
 from reducta.views.document import Text
 from reducta.views.words import number
@@ -25,6 +26,9 @@ LABELS = {
     "until": Message("form.until"),
     "method": Message("form.method"),
     "id": Message("form.id"),
+    "assessment": Message("form.assessment"),
+    "mark": Message("form.mark"),
+    "attempts": Message("form.attempts"),
     "sheet": Message("form.sheet"),
     "encoding": Message("form.encoding"),
     "all": Message("form.all"),
@@ -52,6 +56,11 @@ _RULE_METHODS: dict[str, Text] = {
     "wzy": Message("form.wzy"),
 }
 _GROUP_METHODS: dict[str, Text] = {"": Message("form.direct"), "classes": Message("form.classes")}
+_ATTEMPTS: dict[str, Text] = {
+    "": Message("form.best"),
+    "last": Message("form.last"),
+    "first": Message("form.first"),
+}
 _ENCODINGS = ("utf-8", "gbk", "big5", "utf-16", "cp1252", "cp1251", "shift_jis", "euc-kr")
 _MOST_VALUES = 24  # an outcome with more is a mark, and has a pass mark instead
 
@@ -83,11 +92,13 @@ class Form:
 def form_for(attempt: Attempt) -> Form:
     sheet = _sheet(attempt)
     takes = SETTINGS[attempt.step]
-    fields = [field for field in _fields(attempt, sheet) if field.name in takes]
     readings = _readings(attempt)
+    names = [*sheet.names, *attempt.settings.columns] if sheet else []
+    if sheet and attempt.step != "group":
+        names += readings  # in a table with a row per submission, assessments are not headers
     return Form(
-        fields,
-        columns={name: readings.get(name, "") for name in (sheet.names if sheet else ())},
+        [field for field in _fields(attempt, sheet, names) if field.name in takes],
+        columns={name: readings.get(name, "") for name in names},
         column_fields=[name for name in ("match", "out_of", "chapter", "order") if name in takes],
         known=[column.name for column in attempt.basis.findings.columns] if attempt.basis else [],
     )
@@ -99,12 +110,13 @@ def _sheet(attempt: Attempt) -> ClassSheet | None:
         return None
     sheet, encoding = (attempt.settings[name] or None for name in ("sheet", "encoding"))
     try:
-        return class_sheet(read_grid(attempt.upload, sheet=sheet, encoding=encoding))
+        table = open_table(attempt.upload, Options(sheet=sheet, encoding=encoding))
+        return class_sheet(table if isinstance(table, Grid) else table.grid(table.head()))
     except ReductaError:
         return None
 
 
-def _fields(attempt: Attempt, sheet: ClassSheet | None) -> list[Field]:
+def _fields(attempt: Attempt, sheet: ClassSheet | None, columns: list[str]) -> list[Field]:
     error, typed = attempt.error, attempt.settings.typed
 
     def asked(name: str) -> Sequence[str]:
@@ -115,7 +127,7 @@ def _fields(attempt: Attempt, sheet: ClassSheet | None) -> list[Field]:
 
     def select(name: str, names: Sequence[str], unset: Message) -> Field:
         options: dict[str, Text] = {"": Message("form.choose") if asked(name) else unset}
-        options |= {each: each for each in (*asked(name), *names)}
+        options |= {each: each for each in (*asked(name), *names, *typed.get(name, ()))}
         return Field(name, "select", typed.get(name, ()), options)
 
     automatic = Message("form.automatic")
@@ -123,19 +135,27 @@ def _fields(attempt: Attempt, sheet: ClassSheet | None) -> list[Field]:
     if sheet:
         unasked = attempt.outcome if "outcome" not in typed else None
         found = Message("form.found", name=unasked.name) if unasked else automatic
-        fields += [select("outcome", sheet.names, found), *_fail(attempt, sheet, asked("fail"))]
-        fields += [text("pass_mark"), select("until", sheet.names, Message("form.whole_term"))]
+        fields += [select("outcome", columns, found), *_fail(attempt, sheet, asked("fail"))]
+        fields += [text("pass_mark"), select("until", columns, Message("form.whole_term"))]
     if sheet or attempt.findings:
         methods = _GROUP_METHODS if attempt.step == "group" else _RULE_METHODS
         fields += [text("level"), text("team_size"), text("threshold")]
         fields.append(Field("method", "select", typed.get("method", ()), methods))
     if sheet:
         fields.append(select("id", sheet.names, automatic))
+    if sheet and (set(columns) - set(sheet.names) or _concerns_submissions(attempt)):
+        fields += [select(name, sheet.names, automatic) for name in ("assessment", "mark")]
+        fields.append(Field("attempts", "select", typed.get("attempts", ()), _ATTEMPTS))
     fields.append(select("sheet", (), automatic) if asked("sheet") else text("sheet"))
     fields.append(text("encoding", _ENCODINGS))
     if sheet or attempt.findings:
         fields.append(Field("all", "switch", typed.get("all", ())))
     return fields
+
+
+def _concerns_submissions(attempt: Attempt) -> bool:
+    named = {*attempt.settings.typed, attempt.error.setting if attempt.error else None}
+    return not named.isdisjoint(("assessment", "mark", "attempts"))
 
 
 def _fail(attempt: Attempt, sheet: ClassSheet, asked: Sequence[str]) -> list[Field]:

@@ -12,7 +12,8 @@ from reducta.messages import Message
 from reducta.school.gradebook import Outcome
 
 _OF_FILE = ("sheet", "encoding")
-_OF_COLUMNS = ("outcome", "fail", "until", "id")
+_OF_COLUMNS = ("outcome", "fail", "until", "id", "assessment", "mark")
+_OTHERS = ("method", "pass_mark", "attempts")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Settings:
     def __getitem__(self, name: str) -> str:
         return self.typed.get(name, [""])[0]
 
+    @property
+    def columns(self) -> list[str]:
+        """The columns that have a field of their own set."""
+        return [name.partition(":")[2] for name in self.typed if ":" in name]
+
     def after(self, before: "Settings", outcome: Outcome | None) -> "Settings":
         """Without what the form only carried over from the last reading, which found `outcome`."""
         typed = dict(self.typed)
@@ -42,11 +48,11 @@ class Settings:
         return Settings(typed)
 
     def keywords(self) -> dict[str, Any]:
-        """Only what was set. Each step's form has just the fields that its call takes."""
+        """Only what was set."""
         roles = self._of_columns("role")
         places = self._numbers("order")
         chosen = {
-            **{name: self[name] for name in (*_OF_FILE, *_OF_COLUMNS, "method", "pass_mark")},
+            **{name: self[name] for name in (*_OF_FILE, *_OF_COLUMNS, *_OTHERS)},
             "fail": self.typed.get("fail"),
             "use": [name for name, role in roles.items() if role == "use"],
             "ignore": [name for name, role in roles.items() if role == "ignore"],

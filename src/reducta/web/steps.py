@@ -19,7 +19,7 @@ from reducta.web.settings import Settings
 Step = Literal["learn", "load", "update", "predict", "group"]
 
 _OF_FILE = {"sheet", "encoding", "id", "use", "ignore"}
-_OF_MARKS = {*_OF_FILE, "pass_mark", "out_of", "chapter"}
+_OF_MARKS = {*_OF_FILE, "pass_mark", "out_of", "chapter", "assessment", "mark", "attempts"}
 # The settings that each step takes, and so the fields of its form.
 SETTINGS: dict[Step, set[str]] = {
     "learn": {*_OF_MARKS, "outcome", "fail", "until", "order", "method", "all"},
