@@ -41,6 +41,14 @@ OutOf = Annotated[list[str] | None, Option("--out-of", metavar="COL=N")]
 Chapter = Annotated[list[str] | None, Option("--chapter", metavar="COL=NAME")]
 Match = Annotated[list[str] | None, Option("--match", metavar="MODELCOL=SHEETCOL")]
 
+# How a platform's records are read, and where the work is done
+Assessment = Annotated[str | None, Option("--assessment", metavar="COL")]
+Mark = Annotated[str | None, Option("--mark", metavar="COL")]
+Attempts = Annotated[Literal["best", "last", "first"] | None, Option("--attempts")]
+Outcomes = Annotated[Path | None, Option("--outcomes", metavar="FILE", readable=False)]
+By = Annotated[list[str] | None, Option("--by", metavar="COL")]
+Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS")]
+
 # How a context is read and searched
 Scale = Annotated[
     Literal["nominal", "ordinal", "interordinal", "threshold"] | None, Option("--scale")
@@ -52,6 +60,7 @@ Limit = Annotated[int | None, Option("--limit", metavar="N", min=0)]
 _READING = (
     *("sheet", "encoding", "id", "ignore", "use", "scale", "threshold", "missing"),
     *("outcome", "fail", "pass_mark", "until", "order", "out_of", "chapter", "match"),
+    *("assessment", "mark", "attempts", "outcomes"),
 )
 
 

@@ -24,14 +24,19 @@ class Outputs:
         """Refuse a path that could not, or must not, be written."""
         if path is None:
             return
-        if any(_same(path, given) for given in self.inputs):
-            raise ReductaError(Message("cli.overwrites_input", path=path))
-        if any(_same(path, other) for other in self.claimed):
-            raise ReductaError(Message("cli.written_twice", path=path))
+        self.protect(path)
         if endings and ending(path) not in endings:
             raise ReductaError(Message("cli.unknown_ending", path=path, endings=endings))
         require_writable(path)
         self.claimed.append(path)
+
+    def protect(self, path: Path) -> None:
+        """Refuse to write over an input or another output, or into an input that is a folder."""
+        places = [path, *Path(os.path.realpath(path)).parents]
+        if any(_same(place, given) for place in places for given in self.inputs):
+            raise ReductaError(Message("cli.overwrites_input", path=path))
+        if any(_same(path, other) for other in self.claimed):
+            raise ReductaError(Message("cli.written_twice", path=path))
 
     def write(self, path: Path, pieces: Iterable[bytes]) -> None:
         with replacing(path) as stream:

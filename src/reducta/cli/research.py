@@ -7,6 +7,7 @@ from typer import Argument, Context, Option
 
 from reducta.cli import options as o
 from reducta.cli.outputs import Outputs, ending
+from reducta.cli.running import working
 from reducta.errors import LimitError, ReductaError
 from reducta.messages import Message
 
@@ -26,6 +27,7 @@ def concepts(
     count: Annotated[bool, Option("--count")] = False,
     min_support: o.MinSupport = 0,
     extents: Annotated[bool, Option("--extents")] = False,
+    scheduler: o.Scheduler = None,
     limit: o.Limit = None,
     out: o.Out = None,
     json: o.Json = False,
@@ -48,7 +50,8 @@ def concepts(
     context = _context(ctx)
     # Counting is quick, so a list that would be too long is refused before any of it is written.
     most = _PRINTED if all and not (count or json) else LIST_LIMIT if out or not count else None
-    total = context.count_concepts(min_support, most if limit is None else limit)
+    with working(scheduler):
+        total = context.count_concepts(min_support, most if limit is None else limit)
     if out and ending(out) in _PICTURES:
         lattice = context.lattice(min_support, limit)
         text = lattice.diagram().svg(screen.lang) if ending(out) == ".svg" else lattice.to_dot()

@@ -4,10 +4,11 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from reducta import work
 from reducta.cli.screen import Screen
+from reducta.cluster import on_cluster
 from reducta.errors import ReductaError
 from reducta.messages import Message
 
@@ -26,6 +27,11 @@ def guarded(screen: Screen) -> Iterator[None]:
     except MemoryError:
         screen.note(Message("cli.error", error=Message("cli.no_memory")))
         raise SystemExit(2) from None
+
+
+def working(scheduler: str | None) -> AbstractContextManager[None]:
+    """Where long work runs: on this machine, unless `--scheduler` was given."""
+    return nullcontext() if scheduler is None else on_cluster(scheduler)
 
 
 def supervised(job: Callable[[], object], screen: Screen) -> None:

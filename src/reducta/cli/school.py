@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Context, Option
 
 from reducta.cli import options as o
+from reducta.cli.courses import rules_by_course
 from reducta.cli.outputs import Outputs, ending, require_writable
+from reducta.cli.running import working
 from reducta.errors import ReductaError
 from reducta.messages import Message
 
@@ -33,6 +35,12 @@ def rules(
     ignore: o.Ignore = None,
     use: o.Use = None,
     chapter: o.Chapter = None,
+    assessment: o.Assessment = None,
+    mark: o.Mark = None,
+    attempts: o.Attempts = None,
+    outcomes: o.Outcomes = None,
+    by: o.By = None,
+    scheduler: o.Scheduler = None,
     method: Literal["validated", "dla", "wzy"] = "validated",
     explain: o.Explain = False,
     save: Annotated[Path | None, Option(metavar="MODEL", readable=False)] = None,
@@ -48,10 +56,14 @@ def rules(
     from reducta.school.model import learn
     from reducta.views.export import ENDINGS
 
-    outputs = Outputs(ctx.obj, [gradebook])
+    outputs = Outputs(ctx.obj, [gradebook, *filter(None, [outcomes])])
     outputs.claim(out, ENDINGS)
+    if by:
+        rules_by_course(ctx, outputs, out, save)
+        return
     outputs.claim(save)
-    model = learn(gradebook, method=method, **o.reading(ctx))
+    with working(scheduler):
+        model = learn(gradebook, method=method, **o.reading(ctx))
     findings, steps = _shared(ctx, model.findings), _steps(ctx, model)
     if save:
         outputs.write(save, [model.to_bytes()])
@@ -69,6 +81,9 @@ def predict(
     until: o.Until = None,
     ignore: o.Ignore = None,
     chapter: o.Chapter = None,
+    assessment: o.Assessment = None,
+    mark: o.Mark = None,
+    attempts: o.Attempts = None,
     out: o.Out = None,
     json: o.Json = False,
     all: o.All = False,
@@ -100,6 +115,11 @@ def update(
     fail: o.Fail = None,
     out_of: o.OutOf = None,
     ignore: o.Ignore = None,
+    assessment: o.Assessment = None,
+    mark: o.Mark = None,
+    attempts: o.Attempts = None,
+    outcomes: o.Outcomes = None,
+    scheduler: o.Scheduler = None,
     out: o.Out = None,
     json: o.Json = False,
     all: o.All = False,
@@ -112,11 +132,12 @@ def update(
     from reducta.school.model import load
     from reducta.views.export import ENDINGS
 
-    outputs = Outputs(ctx.obj, [model, gradebook])
+    outputs = Outputs(ctx.obj, [model, gradebook, *filter(None, [outcomes])])
     outputs.claim(out, ENDINGS)
     known = load(model)
     require_writable(model)
-    updated = known.update(gradebook, **o.reading(ctx))
+    with working(scheduler):
+        updated = known.update(gradebook, **o.reading(ctx))
     findings = _shared(ctx, updated.findings)
     # The model is written last, as a batch that it has taken cannot be offered again.
     _write(ctx, outputs, out, findings, _report_steps(out, updated))
@@ -188,11 +209,11 @@ def _write(
     steps: "Steps" = None,
     limit: int = _REPORT_LIMIT,
 ) -> None:
-    from reducta.views.export import export
+    from reducta.views.export import export_pieces
 
     if out:
         shown = None if ctx.params["all"] else limit
-        outputs.write(out, [export(findings, ending(out), ctx.obj.lang, steps, shown)])
+        outputs.write(out, export_pieces(findings, ending(out), ctx.obj.lang, steps, shown))
 
 
 def _show(ctx: Context, findings: "Findings", steps: "Steps" = None) -> None:

@@ -14,33 +14,44 @@ from reducta.school.gradebook import Column
 from reducta.school.lesson import Verdicts
 from reducta.school.on_demand import OnDemand
 
+Cases = NDArray[np.int64]
+
 MOST_REASONS = 3
 MOST_TO_REVISIT = 3
 
 
-def advise(
+def find_cases(
     verdicts: Verdicts, rules: Sequence[Finding], marks: Mapping[Column, Cells], base_rate: float
-) -> tuple[Sequence[Advice], NDArray[np.int32]]:
-    """The distinct pieces of advice, and which of them is each student's."""
-    finding, columns = cache(rules.__getitem__), list(marks)
-    named = _named(verdicts.matched, rules, columns)
+) -> Cases:
+    """A row per student: the rules matched, the marks to revisit, and whether there are none."""
+    named = _named(verdicts.matched, rules, list(marks))
     revisit = _to_revisit(marks, named, verdicts.risk > base_rate)
     unmarked = np.full(len(verdicts.risk), bool(marks))
     for points in marks.values():
         unmarked &= np.isnan(points)
-    cases = np.column_stack((verdicts.matched, revisit, unmarked)).astype(np.int64)
+    return np.column_stack((verdicts.matched, revisit, unmarked)).astype(np.int64)
+
+
+def distinct_cases(cases: Cases) -> tuple[Cases, NDArray[np.int32]]:
+    """Each case once, in first-seen order, and which of them each row is."""
     shared, firsts = number_rows(cases.view(np.uint64))
+    return cases[firsts], shared
+
+
+def advise(cases: Cases, rules: Sequence[Finding], marks: Sequence[Column]) -> Sequence[Advice]:
+    """Each case in words."""
+    finding = cache(rules.__getitem__)
 
     def advice(place: int) -> Advice:
-        student = firsts[place]
-        matched = tuple(rule for rule in verdicts.matched[student].tolist() if rule >= 0)
-        weak = (columns[column] for column in revisit[student].tolist() if column >= 0)
+        *entries, unmarked = cases[place].tolist()
+        matched = tuple(rule for rule in entries[:-MOST_TO_REVISIT] if rule >= 0)
+        weak = (marks[column] for column in entries[-MOST_TO_REVISIT:] if column >= 0)
         topics = tuple(dict.fromkeys(column.chapter or column.name for column in weak))
-        if unmarked[student] and not matched:
+        if unmarked and not matched:
             return Advice(Message("model.no_marks"), matched, topics)
         return Advice(_reason([finding(rule) for rule in matched]), matched, topics)
 
-    return OnDemand(len(firsts), advice), shared
+    return OnDemand(len(cases), advice)
 
 
 def _reason(matched: Sequence[Finding]) -> Message:

@@ -1,68 +1,75 @@
 """This term's students, ranked by the rules of the assessments that are marked so far."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 
+from reducta import work
 from reducta.errors import ReductaError
 from reducta.messages import Message
 from reducta.rough.rule import Condition
-from reducta.school.advice import advise
+from reducta.school.advice import Cases, advise, distinct_cases, find_cases
 from reducta.school.bins import Cells, running_averages
 from reducta.school.evidence import plain
-from reducta.school.findings import Forecast
+from reducta.school.findings import Finding, Forecast
 from reducta.school.gradebook import MISSED, UNKNOWN, Column, Gradebook, Outcome
 from reducta.school.lesson import Lesson
 from reducta.school.matching import Match, match_columns
 from reducta.school.patterns import Patterns, encode
+from reducta.school.platform.stream import Stream, fold
 from reducta.school.summary import worded
 from reducta.school.validation import cross_validate, doubts
 from reducta.school.wording import Wording
 
+_Judged = tuple[pl.DataFrame, Cases]  # students, whose `advice` is a place among the cases
+
 
 def make_forecast(
-    lesson: Lesson, outcome: Outcome, book: Gradebook, level: float, match: Mapping[str, str]
+    lesson: Lesson,
+    outcome: Outcome,
+    book: Gradebook | Stream,
+    level: float,
+    match: Mapping[str, str],
 ) -> Forecast:
+    """It takes two passes: to see which assessments are marked, and to judge the students."""
     whole = lesson.patterns
-    matches, spare = match_columns(whole.columns, book, match)
-    if not matches:
-        names = [column.name for column in whole.columns]
-        raise ReductaError(Message("model.no_match", source=book.source, names=names), "match")
-    pending = [m.place for m in matches if _still_being_marked(m, whole)]
-    matches = [_without_gaps(m) if m.place in pending else m for m in matches]
+    with work.threads() as pool, work.using(pool):
+        outline, (count, *missed) = fold(book, partial(_count_missed, whole.columns, match), _sum)
+    matches, spare = match_columns(whole.columns, outline, match)
+    gaps = dict(zip((m.place for m in matches), missed, strict=True))
+    pending = [place for place in gaps if _still_being_marked(gaps[place], count, place, whole)]
     if len(matches) < len(whole.columns):
-        lesson = lesson.restricted([m.place for m in matches])
-    patterns, count = lesson.patterns, len(book.ids)
-    cells = [
-        _on_known_labels(m, column) for m, column in zip(matches, patterns.columns, strict=True)
-    ]
-    verdicts = lesson.judge(
-        encode(patterns.columns, patterns.fine, cells, np.zeros(count, np.int8))
-    )
+        lesson = lesson.restricted(list(gaps))
+    patterns, columns = lesson.patterns, tuple(map(_this_term, matches))
 
-    columns = tuple(map(_this_term, matches))
-    gaps = [
-        was or (m.cells == MISSED).any() for was, m in zip(patterns.missed, matches, strict=True)
-    ]
+    missable = [whole.missed[at] or (now and at not in pending) for at, now in gaps.items()]
     conditions = tuple(_in_this_terms_points(part, matches) for part in lesson.shown.conditions)
     rules = replace(lesson.shown, conditions=conditions)
-    findings = worded(lesson, rules, Wording(outcome, columns, gaps))
-    marks = {c: m.original for c, m in zip(columns, matches, strict=True) if c.kind == "mark"}
+    findings = worded(lesson, rules, Wording(outcome, columns, missable))
     base_rate = patterns.failing_count / patterns.student_count
-    advice, shared = advise(verdicts, findings, marks, base_rate)
+
+    def matched(part: Gradebook) -> list[Match]:
+        found = match_columns(whole.columns, part, match)[0]
+        return [_without_gaps(m) if m.place in pending else m for m in found]
+
+    with work.threads() as pool, work.using(pool):
+        _, (students, cases) = fold(
+            book, lambda part: _judge(lesson, findings, base_rate, part, matched(part)), _together
+        )
+    marks = _marks(matched(outline))
     quality = cross_validate(patterns) if patterns.fine else None
     cautions = doubts(patterns, quality) if patterns.fine else (Message("model.exact_only"),)
     unfinished = [c.name for c, m in zip(columns, matches, strict=True) if m.place in pending]
     if unfinished:
         cautions += (Message("model.being_marked", names=unfinished),)
-    students = _ranked(book, verdicts.risk, _average(marks, count), level)
     return Forecast(
-        students=students.with_columns(advice=shared),
-        advice=advice,
-        marks=pl.DataFrame({column.name: points for column, points in marks.items()}),
+        students=_ranked(students, level),
+        advice=advise(cases, findings, list(marks)),
+        marks=pl.DataFrame({c.name: points for c, points in marks.items() if len(points)}),
         columns=columns,
         rules=findings,
         outcome=outcome,
@@ -71,38 +78,88 @@ def make_forecast(
         quality=quality,
         reliable=patterns.fine and not doubts(patterns, quality),
         cautions=cautions,
-        notes=book.notes,
-        skipped=book.skipped + spare,
+        notes=outline.notes,
+        skipped=outline.skipped + spare,
     )
 
 
-def _ranked(book: Gradebook, risk: Cells, average: Cells, level: float) -> pl.DataFrame:
-    rank = np.empty(len(risk), np.int64)
-    rank[np.lexsort((average, -risk))] = np.arange(1, len(risk) + 1)
-    names = pl.repeat(None, len(risk), dtype=pl.String, eager=True)
-    return pl.DataFrame(
-        {
-            "id": book.ids,
-            "name": names if book.names is None else book.names,
-            "rank": rank,
-            "risk": risk,
-            "at_risk": risk >= level,
-            "average": pl.Series(average, nan_to_null=True),
-        }
+def _count_missed(
+    columns: Sequence[Column], match: Mapping[str, str], book: Gradebook
+) -> list[int]:
+    """The number of students, and then of those who missed each assessment."""
+    matches, _ = match_columns(columns, book, match)
+    if not matches:
+        names = [column.name for column in columns]
+        raise ReductaError(Message("model.no_match", source=book.source, names=names), "match")
+    return [len(book.ids), *(int(np.count_nonzero(m.cells == MISSED)) for m in matches)]
+
+
+def _sum(counts: Iterable[list[int]]) -> list[int]:
+    return list(map(sum, zip(*counts, strict=True)))
+
+
+def _judge(
+    lesson: Lesson,
+    rules: Sequence[Finding],
+    base_rate: float,
+    book: Gradebook,
+    matches: Sequence[Match],
+) -> _Judged:
+    patterns, count, marks = lesson.patterns, len(book.ids), _marks(matches)
+    cells = [_on_known_labels(*pair) for pair in zip(matches, patterns.columns, strict=True)]
+    verdicts = lesson.judge(
+        encode(patterns.columns, patterns.fine, cells, np.zeros(count, np.int8))
     )
+    cases, shared = distinct_cases(find_cases(verdicts, rules, marks, base_rate))
+    students = {
+        "id": book.ids.cast(pl.String),
+        "risk": verdicts.risk,
+        "average": pl.Series(_average(marks, count), nan_to_null=True),
+        "advice": shared,
+    }
+    return pl.DataFrame(students | ({} if book.names is None else {"name": book.names})), cases
+
+
+def _together(parts: Iterable[_Judged]) -> _Judged:
+    frames: list[pl.DataFrame] = []
+    known: Cases | None = None
+    for students, cases in parts:
+        known, places = distinct_cases(cases if known is None else np.vstack((known, cases)))
+        frames.append(students.with_columns(advice=places[-len(cases) :][students["advice"]]))
+    assert known is not None
+    return pl.concat(frames), known
+
+
+def _ranked(students: pl.DataFrame, level: float) -> pl.DataFrame:
+    order = np.lexsort((students["average"].to_numpy(), -students["risk"].to_numpy()))
+    rank = np.empty(len(order), np.int64)
+    rank[order] = np.arange(1, len(order) + 1)
+    return students.select(
+        "id",
+        name="name" if "name" in students else pl.lit(None, pl.String),
+        rank=pl.Series(rank),
+        risk="risk",
+        at_risk=pl.col("risk") >= level,
+        average="average",
+        advice="advice",
+    )
+
+
+def _marks(matches: Sequence[Match]) -> dict[Column, Cells]:
+    return {_this_term(m): m.original for m in matches if m.theirs.kind == "mark"}
 
 
 def _average(marks: Mapping[Column, Cells], count: int) -> Cells:
     """In percent, and rounded so that equal averages of different marks tie."""
     latest = deque([np.full(count, UNKNOWN)], maxlen=1)
     latest.extend(running_averages(list(marks), marks.values()))
-    return np.round(100 * latest[0], 9)
+    average: Cells = np.round(100 * latest[0], 9)
+    return average
 
 
-def _still_being_marked(match: Match, patterns: Patterns) -> bool:
+def _still_being_marked(missed: int, students: int, place: int, patterns: Patterns) -> bool:
     """Whether far more cells are empty than in the class learned from, and not by chance."""
-    missed, students = int((match.cells == MISSED).sum()), len(match.cells)
-    missed_then, students_then = patterns.missed[match.place], patterns.student_count
+    missed_then, students_then = patterns.missed[place], patterns.student_count
     now, then = missed / students, missed_then / students_then
     pooled = (missed + missed_then) / (students + students_then)
     error = (pooled * (1 - pooled) * (1 / students + 1 / students_then)) ** 0.5

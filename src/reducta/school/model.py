@@ -18,12 +18,13 @@ from reducta.rough.rulelist import RuleList
 from reducta.school.batch import Reading, first_batch, later_batch
 from reducta.school.course import Course
 from reducta.school.exact import ExactLesson
-from reducta.school.findings import Explanation, Forecast, Method, RuleFindings
+from reducta.school.findings import Explanation, Forecast, Method, RuleFindings, Validation
 from reducta.school.forecast import make_forecast
-from reducta.school.gradebook import Gradebook, Options
+from reducta.school.gradebook import Gradebook
 from reducta.school.lesson import Lesson
 from reducta.school.matching import as_named_in_sheet
-from reducta.school.reading import read_gradebook
+from reducta.school.platform.opening import Request, Table, open_gradebook
+from reducta.school.platform.stream import Stream
 from reducta.school.summary import withdrawn, worded
 from reducta.school.validated import ValidatedLesson
 from reducta.school.validation import doubts, validate
@@ -49,6 +50,11 @@ class Model:
         return list(self.lesson.key)
 
     @cached_property
+    def validation(self) -> Validation | None:
+        """None for the exact methods, and for a class too small to test."""
+        return validate(self.lesson.patterns) if self.lesson.patterns.fine else None
+
+    @cached_property
     def findings(self) -> RuleFindings:
         """The rules in words, with the validation, which is run on first use."""
         lesson, before, patterns = self.lesson, self.before, self.lesson.patterns
@@ -68,7 +74,7 @@ class Model:
         )
         if not isinstance(lesson, ValidatedLesson):
             return findings
-        validation = validate(patterns)
+        validation = self.validation
         cautions = doubts(patterns, validation.rules if validation else None)
         base_risk = float(logistic(np.array(lesson.base)))
         return replace(findings, cautions=cautions, base_risk=base_risk, validation=validation)
@@ -116,7 +122,7 @@ class Model:
         book = self._read(source, options, match or {}, needs_outcome=True)
         batch = later_batch(book, self.lesson.patterns, match or {})
         if batch.digest in self.course.batches:
-            raise ReductaError(Message("model.seen_before", source=book.source))
+            raise ReductaError(Message("model.seen_before", source=batch.source))
         lesson = self.lesson.extended(batch.patterns)
         return Model(self.course.joined_by(batch), lesson, batch.reading, self.lesson)
 
@@ -141,31 +147,31 @@ class Model:
 
     def _read(
         self, source: Source, given: dict[str, Any], match: Mapping[str, str], needs_outcome: bool
-    ) -> Gradebook:
-        options, course = _options(given), self.course
-        options = replace(
-            options,
-            outcome=options.outcome or course.outcome.name,
-            fail=options.fail or course.outcome.fail,
-        )
-        return read_gradebook(
-            source,
-            options,
+    ) -> Gradebook | Stream:
+        request, outcome = Request.of(given), self.course.outcome
+        request = replace(
+            request,
             needs_outcome=needs_outcome,
             expected=as_named_in_sheet(self.lesson.patterns.columns, match),
-            expected_outcome=course.outcome,
+            expected_outcome=outcome,
         )
+        name, fail = request.options.outcome or outcome.name, request.options.fail or outcome.fail
+        return open_gradebook(source, request.choosing(outcome=name, fail=fail))
 
 
 def learn(source: Source | Gradebook, *, method: str = "validated", **options: Any) -> Model:
-    """Learn which assessments tell who fails, from a file or a data frame.
+    """Learn which assessments tell who fails, from a file, a folder of Parquet files or a frame.
 
     The options are those of `reducta rules`: `outcome`, `fail`, `pass_mark`, `until`, `ignore`,
-    `use`, `order`, `id`, `sheet`, `encoding`, `out_of` and `chapter`.
+    `use`, `order`, `id`, `sheet`, `encoding`, `out_of` and `chapter`; and for a row per
+    submission, `assessment`, `mark`, `attempts` and `outcomes`.
     """
     require_choice("method", method, get_args(Method))
-    chosen = _options(options)
-    book = source if isinstance(source, Gradebook) else read_gradebook(source, chosen)
+    return learn_from(source, Request.of(options), method)
+
+
+def learn_from(source: Source | Table | Gradebook, request: Request, method: str) -> Model:
+    book = source if isinstance(source, Gradebook) else open_gradebook(source, request)
     batch = first_batch(book, fine=method == "validated")
     course = Course(cast(Method, method), batch.outcome, (batch.digest,))
     if batch.patterns.fine:
@@ -178,12 +184,3 @@ def load(file: File) -> Model:
     from reducta.school.model_file import read_model  # Pydantic is slow to import
 
     return Model(*read_model(file))
-
-
-def _options(given: Mapping[str, Any]) -> Options:
-    """None stands for the default, and one value for a list of one."""
-    options = {name: value for name, value in given.items() if value is not None}
-    for name in options.keys() & {"fail", "ignore", "use", "order"}:
-        single = isinstance(options[name], str | int | float)
-        options[name] = tuple(map(str, [options[name]] if single else options[name]))
-    return Options(**options)

@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta.rough.distinct import merge_rows
+from reducta.rough.distinct import merge_rows, number_rows
 from reducta.school.bins import NO_CODE, Cells, Codes, bin_averages, bin_cells, bin_floor
 from reducta.school.gradebook import MISSED, Column
 
 _CHUNK = 1 << 16  # rows at a time, so that work on them stays in the processor's cache
+_WORTH_MERGING = 1 << 20  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +107,55 @@ class Patterns:
     def parts(self) -> Iterator["Patterns"]:
         for rows in chunks(len(self.codes)):
             yield replace(self, codes=self.codes[rows], counts=self.counts[rows])
+
+
+class Pile:
+    """Adds up the patterns of a class's parts, in memory that follows the distinct ones.
+
+    Nearly every student may have a pattern of their own, so the rows are never copied as a whole.
+    """
+
+    def __init__(self, first: Patterns) -> None:
+        self._first, self._missed = first, np.array(first.missed)
+        self._codes, self._counts = bytearray(), bytearray()
+        self._merged = 0  # the rows left by the last merge
+
+    def add(self, part: Patterns) -> None:
+        self._missed += part.missed
+        for each in (part,) if self._codes else (self._first, part):
+            self._codes += each.codes.data
+            self._counts += each.counts.data
+        if len(self._counts) // 8 > max(_WORTH_MERGING, 4 * self._merged):
+            self._merge()
+
+    def patterns(self) -> Patterns:
+        """Those of all the parts, in first-seen order. Nothing can be added after this."""
+        if not self._codes:
+            return replace(self._first, missed=tuple(self._missed.tolist()))
+        self._merge()
+        codes, counts = self._arrays()
+        return replace(self._first, codes=codes, counts=counts, missed=tuple(self._missed.tolist()))
+
+    def _arrays(self) -> tuple[Codes, NDArray[np.int64]]:
+        codes = np.frombuffer(self._codes, np.uint8).reshape(-1, self._first.codes.shape[1])
+        return codes, np.frombuffer(self._counts, np.int64)
+
+    def _merge(self) -> None:
+        self._merged = _merge_in_place(*self._arrays())
+        del self._codes[self._merged * self._first.codes.shape[1] :]
+        del self._counts[self._merged * 8 :]
+
+
+def _merge_in_place(codes: Codes, counts: NDArray[np.int64]) -> int:
+    """Move the distinct rows to the front, and say how many they are."""
+    blocks, firsts = number_rows(codes)
+    sums = np.zeros(len(firsts), np.int64)
+    for rows in chunks(len(codes)):
+        np.add.at(sums, blocks[rows], counts[rows])
+    counts[: len(sums)] = sums
+    for rows in chunks(len(firsts)):
+        codes[: len(firsts)][rows] = codes.take(firsts[rows], axis=0)
+    return len(firsts)
 
 
 def row_width(columns: Sequence[Column], fine: bool) -> int:

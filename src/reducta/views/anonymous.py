@@ -38,7 +38,7 @@ def anonymized(findings: Kind, lang: Language = "en") -> Kind:
 
 def _rules(findings: RuleFindings, prefix: str) -> RuleFindings:
     left_out = tuple(
-        Skipped(f"{prefix}{place}", _hidden(each.why))
+        Skipped(f"{prefix}{place}", without_students(each.why))
         for place, each in enumerate(findings.left_out, 1)
     )
     return replace(findings, cautions=_all(findings.cautions), left_out=left_out)
@@ -71,7 +71,7 @@ def _groups(findings: GroupFindings, prefix: str) -> GroupFindings:
     )
 
 
-def _hidden(message: Message) -> Message:
+def without_students(message: Message) -> Message:
     """By convention a message holds names and ids only as `student` or `students`. Counts stay."""
 
     def hide(key: str, value: object) -> object:
@@ -79,15 +79,15 @@ def _hidden(message: Message) -> Message:
             return Message("export.someone")
         if isinstance(value, list | tuple):
             return [hide(key, item) for item in value]
-        return _hidden(value) if isinstance(value, Message) else value
+        return without_students(value) if isinstance(value, Message) else value
 
     values: Mapping[str, object] = {key: hide(key, value) for key, value in message.values.items()}
     return Message(message.key, **values)
 
 
 def _all(messages: Sequence[Message]) -> tuple[Message, ...]:
-    return tuple(map(_hidden, messages))
+    return tuple(map(without_students, messages))
 
 
 def _skipped(columns: Sequence[Skipped]) -> tuple[Skipped, ...]:
-    return tuple(Skipped(column.name, _hidden(column.why)) for column in columns)
+    return tuple(Skipped(column.name, without_students(column.why)) for column in columns)

@@ -44,21 +44,32 @@ def export(
     limit: int | None = None,
 ) -> bytes:
     """The file for an ending such as ".xlsx". `limit` shortens the lists of a report only."""
+    return b"".join(export_pieces(findings, ending, lang, explanation, limit))
+
+
+def export_pieces(
+    findings: Findings, ending: str, lang: Language, explanation: Steps, limit: int | None
+) -> Iterator[bytes]:
+    """`export` in pieces, so that a long list is never held as text all at once."""
     require_choice("out", ending, GROUP_ENDINGS if isinstance(findings, GroupFindings) else ENDINGS)
     if ending == ".json":
-        return b"".join(map(str.encode, json_pieces(findings, lang, explanation)))
-    if ending == ".html":
+        yield from map(str.encode, json_pieces(findings, lang, explanation))
+    elif ending == ".html":
         from reducta.views.html import report
 
-        return report(story(findings, explanation, limit), lang).encode()
-    if ending == ".svg" and isinstance(findings, GroupFindings):
+        yield report(story(findings, explanation, limit), lang).encode()
+    elif ending == ".svg" and isinstance(findings, GroupFindings):
         from reducta.views.html.charts import diagram
 
-        return diagram(LineDiagram(findings, "")).svg(lang).encode()
-    if ending == ".csv":
-        return csv_bytes(_sheets(findings, lang)[0], lang)
-    about = sheets.about_sheet(story(findings, limit=100), lang)
-    return xlsx_bytes([*_sheets(findings, lang), about], lang)
+        yield diagram(LineDiagram(findings, "")).svg(lang).encode()
+    elif ending == ".csv" and isinstance(findings, Forecast):
+        for place, part in enumerate(sheets.forecast_parts(findings, lang)):
+            yield csv_bytes(part, lang, header=not place)
+    elif ending == ".csv":
+        yield csv_bytes(_sheets(findings, lang)[0], lang)
+    else:
+        tables = _sheets(findings, lang)
+        yield xlsx_bytes([*tables, sheets.about_sheet(story(findings, limit=100), lang)], lang)
 
 
 def handout(findings: GroupFindings, ending: str, lang: Language = "en") -> bytes:

@@ -1,5 +1,8 @@
 """This term's students, most urgent first, with their advice in words."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import polars as pl
 
 from reducta.messages import Language, Message
@@ -7,24 +10,50 @@ from reducta.school.findings import Forecast
 from reducta.views.document import Table
 from reducta.views.words import percent
 
+_BATCH = 50_000  # students
+_WORDS = pl.Schema(
+    {
+        "reason": pl.String(),
+        "revisit": pl.String(),
+        "topics": pl.List(pl.String),
+        "rules": pl.List(pl.Int64),
+    }
+)
+
 
 def ranked(forecast: Forecast, lang: Language, limit: int | None = None) -> pl.DataFrame:
-    """The columns of `forecast.students`, plus `row` (the place in the file) and two of text:
-    `reason` and `revisit`.
+    """The columns of `forecast.students`, plus `row` (the place in the file) and the advice:
+    `reason` and `revisit` as text, and `topics` and `rules` as lists.
     """
-    students = forecast.students.with_row_index("row").sort("rank", maintain_order=True)
-    if limit is not None:
-        students = students.head(limit)
+    return pl.concat(ranked_batches(forecast, lang, limit))
+
+
+def ranked_batches(
+    forecast: Forecast, lang: Language, limit: int | None = None
+) -> Iterator[pl.DataFrame]:
+    """`ranked` a part at a time, as the words for a whole platform's students may not fit."""
+    students = forecast.students
+    order = np.empty(students.height, np.uint32)
+    order[students["rank"].to_numpy() - 1] = np.arange(students.height, dtype=np.uint32)
+    order = order[:limit]
     # Each piece of advice is worded once, however many students share it.
-    needed = students["advice"].unique()
+    needed = students["advice"].gather(order).unique()
     advice = [forecast.advice[position] for position in needed]
-    reasons = [each.reason.text(lang) for each in advice]
-    revisits = [Message("story.list", items=each.revisit).text(lang) for each in advice]
     words = pl.DataFrame(
-        {"advice": needed, "reason": reasons, "revisit": revisits},
-        schema_overrides={"reason": pl.String, "revisit": pl.String},
-    )
-    return students.join(words, on="advice", how="left", maintain_order="left")
+        [
+            (each.reason.text(lang), _listed(each.revisit, lang), each.revisit, each.rules)
+            for each in advice
+        ],
+        schema=_WORDS,
+        orient="row",
+    ).with_columns(needed)
+    for start in range(0, len(order), _BATCH):
+        rows = pl.Series("row", order[start : start + _BATCH])
+        yield students[rows].with_columns(rows).join(words, "advice", "left", maintain_order="left")
+
+
+def _listed(topics: tuple[str, ...], lang: Language) -> str:
+    return Message("story.list", items=topics).text(lang)
 
 
 def ranking_table(forecast: Forecast, lang: Language, limit: int | None) -> Table:

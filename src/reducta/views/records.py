@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from reducta.messages import Language, Message
 from reducta.school.findings import Explanation, Finding, Forecast, RuleFindings, Validation
 from reducta.school.gradebook import Skipped
 from reducta.school.groups import GroupFindings
-from reducta.views.ranking import ranked
+from reducta.views.ranking import ranked_batches
 
 Record = dict[str, Any]
 
@@ -45,9 +46,13 @@ def frame_batches(frame: pl.DataFrame) -> Iterator[str]:
 
 
 def rules_json(
-    findings: RuleFindings, lang: Language, explanation: Explanation | None = None
+    findings: RuleFindings,
+    lang: Language,
+    explanation: Explanation | None = None,
+    head: Record | None = None,
 ) -> Iterator[str]:
     record: Record = {
+        **(head or {}),
         "method": findings.method,
         "student_count": findings.student_count,
         "failing_count": findings.failing_count,
@@ -89,18 +94,12 @@ def forecast_json(forecast: Forecast, lang: Language) -> Iterator[str]:
         "notes": forecast.notes,
         "skipped": _skipped(forecast.skipped),
     }
-    forecast = replace(forecast, advice=list(forecast.advice))  # each is worked out only once
-    lists = pl.DataFrame(
-        {
-            "revisit": [list(advice.revisit) for advice in forecast.advice],
-            "rules": [list(advice.rules) for advice in forecast.advice],
-        },
-        schema={"revisit": pl.List(pl.String), "rules": pl.List(pl.Int64)},
-    )
-    students = ranked(forecast, lang)
     fields = "id", "name", "rank", "risk", "at_risk", "average", "reason"
-    table = students.select(fields).hstack(lists[students["advice"]])
-    return listing(head, "students", frame_batches(table), lang)
+    tables = (
+        students.select(*fields, revisit="topics", rules="rules")
+        for students in ranked_batches(forecast, lang)
+    )
+    return listing(head, "students", chain.from_iterable(map(frame_batches, tables)), lang)
 
 
 def groups_json(findings: GroupFindings, lang: Language) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Which tables each kind of findings is saved as. A CSV file holds the first."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 
@@ -8,8 +8,8 @@ from reducta.messages import Language, Message
 from reducta.school.findings import Finding, Forecast, RuleFindings
 from reducta.school.groups import GroupFindings
 from reducta.views.document import Bullets, Document, Paragraph, Text
-from reducta.views.ranking import has_names, ranked
-from reducta.views.spreadsheet import MAX_CELL, Field, Sheet
+from reducta.views.ranking import has_names, ranked, ranked_batches
+from reducta.views.spreadsheet import MAX_CELL, Field, Sheet, require_height
 from reducta.views.stories.groups import verdicts
 from reducta.views.words import said, student
 
@@ -19,19 +19,30 @@ def rules_sheets(findings: RuleFindings, lang: Language) -> list[Sheet]:
 
 
 def forecast_sheets(forecast: Forecast, lang: Language) -> list[Sheet]:
-    students = ranked(forecast, lang)
+    require_height(forecast.students.height)
+    students = _students(ranked(forecast, lang), has_names(forecast.students), lang)
+    return [students, _rules(forecast.rules, lang)]
+
+
+def forecast_parts(forecast: Forecast, lang: Language) -> Iterator[Sheet]:
+    """The first of `forecast_sheets`, some rows at a time."""
+    named = has_names(forecast.students)
+    return (_students(students, named, lang) for students in ranked_batches(forecast, lang))
+
+
+def _students(students: pl.DataFrame, named: bool, lang: Language) -> Sheet:
     words = {True: Message("story.yes").text(lang), False: Message("story.no").text(lang)}
     fields = [
         Field(Message("story.rank"), students["rank"]),
         Field(Message("story.id"), students["id"]),
-        *([Field(Message("story.name"), students["name"])] if has_names(students) else ()),
+        *([Field(Message("story.name"), students["name"])] if named else ()),
         Field(Message("story.risk_head"), students["risk"], "0%"),
         Field(Message("story.at_risk_head"), students["at_risk"].replace_strict(words)),
         Field(Message("story.average"), students["average"].cast(pl.Float64).fill_nan(None), "0.0"),
         Field(Message("story.reason"), students["reason"]),
         Field(Message("story.revisit"), students["revisit"]),
     ]
-    return [Sheet(Message("export.members"), fields), _rules(forecast.rules, lang)]
+    return Sheet(Message("export.members"), fields)
 
 
 def groups_sheets(findings: GroupFindings, lang: Language) -> list[Sheet]:

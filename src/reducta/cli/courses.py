@@ -1,0 +1,52 @@
+"""`rules --by`: a model and a summary line for each course."""
+
+from pathlib import Path
+
+from typer import Context
+
+from reducta.cli import options as o
+from reducta.cli.outputs import Outputs, ending, require_writable
+from reducta.cli.running import working
+from reducta.errors import ReductaError
+from reducta.messages import Message
+
+
+def rules_by_course(ctx: Context, outputs: Outputs, out: Path | None, save: Path | None) -> None:
+    from reducta.school.courses import learn_by
+    from reducta.views.courses import Summary
+
+    asked, screen = ctx.params, ctx.obj
+    if asked["explain"]:
+        raise ReductaError(Message("scale.not_with_by"))
+    if save:
+        _claim_folder(outputs, save)
+    with working(asked["scheduler"]):
+        models = learn_by(asked["gradebook"], asked["by"], method=asked["method"], **o.reading(ctx))
+    files: dict[str, str] = {}
+    errors = dict(models.errors)
+    if save and models:
+        files = models.files
+        for course in models:
+            outputs.protect(save / files[course])
+        errors |= models.save(save)
+        files = {course: files[course] for course in models if course not in errors}
+        screen.note(Message("scale.saved", count=len(files), path=save))
+    summary = Summary.of(models, errors, files, screen.lang if asked["anonymize"] else None)
+    if not models:
+        first = next(iter((*summary.errors.values(), *models.notes)))
+        raise ReductaError(Message("scale.none_learned", error=first))
+    if out:
+        outputs.write(out, summary.pieces(ending(out), screen.lang))
+    if asked["json"]:
+        for message in summary.problems():
+            screen.note(message)
+        screen.write(summary.json(screen.lang))
+    else:
+        screen.show(summary.story())
+
+
+def _claim_folder(outputs: Outputs, folder: Path) -> None:
+    outputs.protect(folder)
+    if folder.is_file():
+        raise ReductaError(Message("scale.not_a_folder", path=folder))
+    require_writable(folder / "model.json" if folder.is_dir() else folder)

@@ -1,0 +1,140 @@
+"""A model for each course of a platform's table."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from hashlib import sha256
+from os import PathLike
+from pathlib import Path
+from typing import Any, get_args
+
+from reducta import work
+from reducta.errors import ReductaError, require_choice
+from reducta.files.source import Source
+from reducta.messages import Message
+from reducta.school.findings import Method
+from reducta.school.model import Model, learn_from
+from reducta.school.platform.opening import Request, Table, in_memory, open_table
+from reducta.school.platform.splitting import Courses, Key, course_name, find_courses
+from reducta.school.reading.sheet import class_sheet
+
+_LONGEST_STEM = 50  # characters, of up to four bytes each
+_DEVICES = r"con|prn|aux|nul|com\d|lpt\d"  # no file on Windows can have these names
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Models(Mapping[str, Model]):
+    """The model of each course by its name, and in `errors`, why the others have none."""
+
+    by: tuple[str, ...]
+    models: Mapping[str, Model]
+    errors: Mapping[str, ReductaError]
+    notes: tuple[Message, ...] = ()
+
+    def __getitem__(self, course: str) -> Model:
+        return self.models[course]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.models)
+
+    def __len__(self) -> int:
+        return len(self.models)
+
+    def __repr__(self) -> str:
+        return f"<Models: {len(self):,} courses by {list(self.by)}, {len(self.errors):,} errors>"
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The name of each course's model file."""
+        return file_names([*self.models, *self.errors])
+
+    def save(self, folder: str | PathLike[str]) -> dict[str, ReductaError]:
+        """Write each model into a folder, made if need be. Returns why any could not be saved."""
+        try:
+            Path(folder).mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            message = Message("common.cannot_write", path=folder, reason=error.strerror)
+            raise ReductaError(message) from error
+        files, unsaved = self.files, {}
+        for course, model in self.items():
+            try:
+                model.save(Path(folder, files[course]))
+            except ReductaError as error:
+                unsaved[course] = error
+        return unsaved
+
+
+def learn_by(
+    source: Source, by: str | Sequence[str], *, method: str = "validated", **options: Any
+) -> Models:
+    """Learn a model for each value of the column `by`, or each combination of several columns.
+
+    The options are those of `learn`. The courses are learned in parallel, and one that cannot be
+    learned does not stop the rest.
+    """
+    require_choice("method", method, get_args(Method))
+    request = Request.of(options)
+    courses = find_courses(open_table(source, request.options), [by] if isinstance(by, str) else by)
+    request = request.choosing(ignore=(*request.options.ignore, *courses.columns))
+    tasks = zip(courses.tables(), _requests(courses, request), strict=True)
+    models, errors = {}, {}
+    results = work.spread(partial(_learn_course, method), tasks)
+    for done, (key, result) in enumerate(zip(courses.heights, results, strict=True), 1):
+        work.report(Message("scale.learning_courses", done=done, total=len(courses.heights)))
+        if isinstance(result, Model):
+            models[course_name(key)] = result
+        else:
+            errors[course_name(key)] = result
+    nameless = Message("scale.no_course", count=courses.nameless, columns=courses.columns)
+    return Models(tuple(courses.columns), models, errors, (nameless,) * bool(courses.nameless))
+
+
+def file_names(courses: Sequence[str]) -> dict[str, str]:
+    """Names that are safe and distinct on any system. A name that had to change gains a hash.
+
+    >>> list(file_names(["数学 1", "../x", "a", "A"]).values())
+    ['数学 1.json', 'x~d6b96a97d147.json', 'a.json', 'A~559aead08264.json']
+    """
+    names: dict[str, str] = {}
+    taken: set[str] = set()
+    for course in courses:
+        stem = re.sub(r"[^\w -]+", "_", course.replace(" / ", "_"))[:_LONGEST_STEM].strip(" _-")
+        folded = unicodedata.normalize("NFKC", stem).casefold()
+        if stem != course.replace(" / ", "_") or folded in taken or re.fullmatch(_DEVICES, folded):
+            stem += "~" + sha256(course.encode()).hexdigest()[:12]
+        taken.add(folded)
+        names[course] = f"{stem}.json"
+    return names
+
+
+def _requests(courses: Courses, request: Request) -> Iterator[Request]:
+    """Outcomes in a second table are split by the columns of courses that it has too."""
+    if request.long.outcomes is None:
+        return (request for _ in courses.heights)
+    grid = in_memory(open_table(request.long.outcomes, replace(request.options, sheet=None)))
+    shared = [name for name in courses.columns if class_sheet(grid).matches(name)]
+    parts: dict[Key, Table] = {(): grid}
+    if shared:
+        theirs = find_courses(grid, shared)
+        parts = dict(zip(theirs.heights, theirs.tables(), strict=True))
+    whole_class = len(shared) == len(courses.columns)
+
+    def of(key: Key) -> Request:
+        part = parts.get(
+            tuple(key[courses.columns.index(name)] for name in shared), grid.filter(grid.rows < 0)
+        )
+        return replace(request, long=replace(request.long, outcomes=part), whole_class=whole_class)
+
+    return map(of, courses.heights)
+
+
+def _learn_course(method: str, task: tuple[Table, Request]) -> Model | ReductaError:
+    try:
+        model = learn_from(*task, method)
+    except ReductaError as error:
+        # A traceback would keep the course's marks in memory.
+        return type(error)(error.message, error.setting, error.choices)
+    _ = model.validation  # the longer part of the work, which is to run here
+    return model

@@ -1,0 +1,150 @@
+"""Whether a table has a row per student or a row per submission, and which column says what."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import permutations
+from pathlib import Path
+from typing import Literal
+
+import polars as pl
+
+from reducta.errors import ReductaError
+from reducta.files.grid import Grid
+from reducta.files.scan import Scan
+from reducta.files.source import Source
+from reducta.files.words import entries, load, row_kind, squeeze
+from reducta.messages import Message
+from reducta.school.gradebook import Options
+from reducta.school.reading.fields import Field
+from reducta.school.reading.roles import is_assessment
+from reducta.school.reading.roster import NAME_LISTS
+from reducta.school.reading.sheet import ClassSheet
+from reducta.school.reading.vocabulary import is_a, place
+
+Attempts = Literal["best", "last", "first"]
+
+_REPEATING = 1.2  # assessments a student, from which a second row is no slip
+_MOST_MARK_COLUMNS = 3  # beside the keys of a long table whose headers say nothing
+_MOST_KEYS = 8
+
+
+@dataclass(frozen=True)
+class LongOptions:
+    """The options of the commands for a row per submission, under the same names."""
+
+    assessment: str | None = None
+    mark: str | None = None
+    attempts: Attempts = "best"
+    outcomes: Source | Grid | Scan | None = None  # a second table, with a row per student
+
+
+@dataclass(frozen=True)
+class LongForm:
+    """The three columns of a table with a row per submission."""
+
+    student: Field
+    assessment: Field
+    mark: Field
+
+
+@cache
+def _list(kind: str) -> dict[str, int]:
+    words = entries(load(Path(__file__).with_name("words.toml"))[kind])
+    return {squeeze(word): at for at, word in enumerate(words)}
+
+
+def headed(fields: Sequence[Field], *kinds: str) -> list[Field]:
+    """The columns whose headers are in the lists of words.toml, the likeliest first."""
+    found = []
+    for words in map(_list, kinds):
+        places = {field: words.get(squeeze(field.stem), -1) for field in fields}
+        found += sorted((field for field in fields if places[field] >= 0), key=places.__getitem__)
+    return found
+
+
+def maximum_column(fields: Sequence[Field]) -> Field | None:
+    return next((field for field in fields if row_kind(field.header) == "maximum"), None)
+
+
+def student_column(sheet: ClassSheet, chosen: str | None) -> Field | None:
+    """A bare "id" comes last, as it may be the submission's."""
+    if chosen is not None:
+        return sheet.find(chosen, "id")
+    fields = [field for field in sheet.fields if field.cells.count()]
+    ids = sorted((f for f in fields if is_a(f.stem, "id")), key=lambda f: place(f.stem, "id") or 0)
+    bare = [field for field in ids if field.stem == "id"]
+    people = [f for kind in ("person", "name") for f in fields if is_a(f.stem, kind)]
+    repeating = [field for field in bare if not field.is_distinct]
+    ranked = [f for f in ids if f not in bare] + repeating + headed(fields, "student") + people
+    return next(iter(ranked + bare), None)
+
+
+def find_long_form(
+    sheet: ClassSheet, rows: pl.LazyFrame, options: Options, long: LongOptions
+) -> LongForm | None:
+    """The columns of a long table, or None for a wide one. `sheet` may be just the first `rows`."""
+    ignored = [field for name in options.ignore for field in sheet.matches(name)]
+    named = [field for field in sheet.fields if options.outcome and field.name == options.outcome]
+    fields = [field for field in sheet.fields if field not in ignored + named]
+    assessment = _column(sheet, fields, long.assessment, "assessment")
+    mark = _column(sheet, fields, long.mark, "mark")
+    if long.assessment or long.mark:
+        return _required(sheet, student_column(sheet, options.id), assessment, mark)
+    if assessment and mark and (student := student_column(sheet, options.id)):
+        students, assessments, pairs = _distinct(rows, student, assessment)
+        alone = assessments == 1 and not assessment.has_marks and assessment.cells.count()
+        if pairs >= _REPEATING * students or alone:
+            return _required(sheet, student, assessment, mark)
+    _refuse_unnamed(sheet, rows, fields, assessment)
+    return None
+
+
+def _column(sheet: ClassSheet, fields: list[Field], name: str | None, kind: str) -> Field | None:
+    return sheet.find(name, kind) if name else next(iter(headed(fields, kind)), None)
+
+
+def _required(
+    sheet: ClassSheet, student: Field | None, assessment: Field | None, mark: Field | None
+) -> LongForm:
+    found = {"id": student, "assessment": assessment, "mark": mark}
+    if student and assessment and mark and len({student, assessment, mark}) == 3:
+        return LongForm(student, assessment, mark)
+    setting = next((name for name, field in found.items() if field is None), "assessment")
+    raise ReductaError(Message("scale.name_columns", file=sheet.grid.source), setting, sheet.names)
+
+
+def _refuse_unnamed(
+    sheet: ClassSheet, rows: pl.LazyFrame, fields: list[Field], assessment: Field | None
+) -> None:
+    """Under any headers, a table is long if two columns cross as students and assessments do."""
+    marks = [field for field in fields if field.has_marks and not field.has_codes]
+    if len(marks) > _MOST_MARK_COLUMNS + 2 and assessment is None:
+        return
+    keys = [f for f in fields if not (is_assessment(f) and f.has_marks) or f is assessment]
+    keys = [field for field in keys if not field.cells.dtype.is_float() or field.has_codes]
+    for who, what in permutations(keys[:_MOST_KEYS], 2):
+        person = is_a(who.stem, "id", *NAME_LISTS) or who.has_codes or not who.has_marks
+        if not (person or who.at == 0) or what.is_distinct or headed([what], "course"):
+            continue
+        if what.has_marks and what is not assessment and not _is_id(what):
+            continue
+        students, assessments, pairs = _distinct(rows, who, what)
+        height = rows.select(pl.len()).collect().item()
+        crossed = 2 * pairs >= students * assessments and pairs >= 0.8 * height
+        if crossed and pairs >= 1.5 * students and students >= max(5, assessments):
+            values = {"file": sheet.grid.source, "people": who.name, "items": what.name}
+            raise ReductaError(Message("scale.looks_long", **values), "assessment", sheet.names)
+
+
+def _is_id(field: Field) -> bool:
+    return field.has_codes or squeeze(field.stem).endswith(("id", "no", "code", "number", "号"))
+
+
+def _distinct(rows: pl.LazyFrame, first: Field, second: Field) -> tuple[int, int, int]:
+    """About how many values two columns have, each and as pairs, in little memory."""
+    one, other = pl.nth(first.at).hash(1), pl.nth(second.at).hash(2)
+    counts = (each.approx_n_unique() for each in (one, other, one ^ other))
+    query = rows.select(count.alias(str(at)) for at, count in enumerate(counts))
+    students, assessments, pairs = query.collect(engine="streaming").row(0)
+    return students, assessments, pairs

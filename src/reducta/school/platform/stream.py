@@ -1,0 +1,155 @@
+"""A gradebook beyond memory, gone through a part at a time.
+
+How a sheet is read depends on rows from all over it, and to fetch those costs as much as to read
+it all. So the first pass goes by a plan made from the first rows, and surveys the table on its
+way. Only if the survey leads to another plan is the table read again.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Generic, TypeVar
+
+import polars as pl
+
+from reducta import work
+from reducta.cluster import is_remote
+from reducta.errors import ReductaError
+from reducta.files.grid import Grid
+from reducta.files.scan import Scan
+from reducta.messages import Message
+from reducta.school.gradebook import Gradebook
+from reducta.school.platform.recipe import Recipe
+from reducta.school.platform.repeats import Hashes, Register, hashes_of
+from reducta.school.platform.survey import Glimpse, Questions, Survey
+from reducta.school.reading.plan import Plan
+from reducta.school.reading.sheet import ClassSheet
+from reducta.school.reading.vocabulary import is_a
+
+Piece = TypeVar("Piece")
+Whole = TypeVar("Whole")
+Job = Callable[[Gradebook], Piece]
+Gather = Callable[[Iterable[Piece]], Whole]
+Part = tuple[int, pl.LazyFrame]
+
+_FEW_REPEATS = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class _Pass(Generic[Whole]):
+    recipe: Recipe
+    result: Whole
+    survey: Survey
+    repeated: Hashes
+
+
+class Stream:
+    """A wide table, and the way to plan its reading."""
+
+    def __init__(self, scan: Scan, plan: Callable[[ClassSheet], Plan]) -> None:
+        self._scan, self._plan = scan, plan
+        self._unread = replace(scan, pieces=())  # names a part's rows, and is light to send
+        self._settled: Recipe | None = None
+
+    def fold(self, job: Job[Piece], gather: Gather[Piece, Whole]) -> tuple[Gradebook, Whole]:
+        """The gradebook without its students, and what `gather` makes of each part's `job`."""
+        if self._settled:
+            return self._settled.outline(), self._pass(self._settled, job, gather).result
+        head = self._survey_head()
+        done, recipe = None, None
+        with suppress(ReductaError):  # a real fault shows again below
+            done = self._pass(self._recipe(head), job, gather)
+            recipe = self._recipe(done.survey)
+        if not (done and recipe and recipe.worded <= done.recipe.worded):
+            recipe = self._recipe(self._survey_all())
+        if not (done and recipe.reads_as(done.recipe)):
+            del done
+            done = self._pass(recipe, job, gather)
+        repeated = done.repeated
+        if not len(repeated):
+            self._settled = recipe
+            return recipe.outline(), done.result
+        del done
+        if len(repeated) > _FEW_REPEATS:  # a clash shows in a few, and all might not fit in memory
+            recipe.with_each_once(self._twins(recipe, repeated[:_FEW_REPEATS]))
+        self._settled = recipe.with_each_once(self._twins(recipe, repeated))
+        return self.fold(job, gather)
+
+    def _recipe(self, survey: Survey) -> Recipe:
+        sheet, others = survey.sheet()
+        return Recipe(sheet, self._plan(sheet), others)
+
+    def _survey_head(self) -> Survey:
+        rows = self._scan.head()
+        questions = Questions(rows.height, self._may_be_worded)
+        survey = Survey(self._scan, questions)
+        survey.add(questions.ask(0, rows))
+        return survey
+
+    def _survey_all(self) -> Survey:
+        questions = Questions(self._scan.height, self._may_be_worded)
+        survey = Survey(self._scan, questions)
+        for glimpse in work.spread(partial(_glimpse, self._unread, questions), self._parts()):
+            survey.add(glimpse)
+        return survey
+
+    @property
+    def _may_be_worded(self) -> list[int]:
+        return [at for at, name in enumerate(self._scan.schema) if not is_a(name, "id")]
+
+    def _pass(self, recipe: Recipe, job: Job[Piece], gather: Gather[Piece, Whole]) -> _Pass[Whole]:
+        questions = Questions(self._scan.height, recipe.worded)
+        survey = Survey(self._scan, questions)
+        visit = partial(_visit, self._unread, questions, recipe, job)
+
+        def pieces(register: Register) -> Iterator[Piece]:
+            for glimpse, hashes, piece in work.spread(visit, self._parts()):
+                survey.add(glimpse)
+                register.add(hashes)
+                yield from piece
+
+        with closing(Register(self._scan.height)) as register:
+            return _Pass(recipe, gather(pieces(register)), survey, register.repeated())
+
+    def _twins(self, recipe: Recipe, hashes: Hashes) -> Grid:
+        """The rows whose ids have these hashes."""
+        wanted, rows, numbers = pl.Series(hashes).implode(), [], []
+        for start, batch in self._scan.batches():
+            work.report(Message("scale.checking_ids"), start / self._scan.height)
+            frame, grid = _open(self._unread, (start, batch))
+            found = recipe.identities(grid).hash().is_in(wanted)
+            rows.append(frame.filter(found))
+            numbers.append(grid.rows.filter(found))
+        return self._scan.grid(pl.concat(rows), pl.concat(numbers))
+
+    def _parts(self) -> Iterator[Part]:
+        scan = self._scan
+        for start, rows in scan.spans() if scan.on_disk and is_remote() else scan.batches():
+            work.report(Message("scale.reading", file=scan.name), start / scan.height)
+            yield start, rows
+
+
+def fold(
+    book: Gradebook | Stream, job: Job[Piece], gather: Gather[Piece, Whole]
+) -> tuple[Gradebook, Whole]:
+    """`Stream.fold`, to which a gradebook in memory is one part."""
+    return book.fold(job, gather) if isinstance(book, Stream) else (book, gather([job(book)]))
+
+
+def _open(scan: Scan, part: Part) -> tuple[pl.DataFrame, Grid]:
+    start, rows = part[0], scan.collect(part[1])
+    return rows, scan.grid(rows, pl.int_range(start + 1, start + 1 + rows.height, eager=True))
+
+
+def _glimpse(scan: Scan, questions: Questions, part: Part) -> Glimpse:
+    return questions.ask(part[0], scan.collect(part[1]))
+
+
+def _visit(
+    scan: Scan, questions: Questions, recipe: Recipe, job: Job[Piece], part: Part
+) -> tuple[Glimpse, Hashes, list[Piece]]:
+    rows, grid = _open(scan, part)
+    grid = recipe.students(grid)
+    pieces = [job(recipe.read(grid))] if grid.height else []
+    return questions.ask(part[0], rows), hashes_of(recipe.identities(grid)), pieces
