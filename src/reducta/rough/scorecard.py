@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reducta.rough.blas import one_thread
 from reducta.rough.cones import Chains, Floats, Premise, overlaps
 from reducta.rough.logistic import fit, logistic
 from reducta.rough.quality import auc
@@ -37,6 +38,7 @@ class Scorecard:
         return log_odds.round(_DECIMALS)  # equal sums of different weights must tie
 
 
+@one_thread()
 def learn_scorecard(evidence: Evidence) -> Scorecard:
     """Choose the rules that rank the rows most as the smooth estimate does, and weigh them."""
     smooth = estimate(evidence)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reducta.rough.blas import one_thread
 from reducta.rough.cones import Chains, Floats, Premise, Rows
 from reducta.rough.logistic import Fit, fit, logistic
 from reducta.rough.selection import LeastSquares
@@ -59,6 +60,7 @@ class Estimate:
     reduct: tuple[Hashable, ...]
 
 
+@one_thread()
 def estimate(evidence: Evidence) -> Estimate | None:
     """The estimate, or None if the attributes explain the labels no better than chance does."""
     labels = evidence.labels
