@@ -62,15 +62,16 @@ def small_classes(pairs):
 
 def gradebook(marks):
     columns = {f"Work{place + 1}": column for place, column in enumerate(marks.T)}
-    return pl.DataFrame(columns).select(pl.all().replace(MISSED, None))
+    return pl.DataFrame(columns).select(pl.all().replace(MISSED, None)).with_row_index("id")
 
 
-def by_reducta(method):
+def by_reducta(method, ties_by_average=True):
     def rank(x, y, later):
         sheet = gradebook(x).with_columns(Result=pl.Series(np.where(y, "Fail", "Pass")))
         model = reducta.learn(sheet, method=method, outcome="Result", pass_mark=PASS_MARK)
         students = model.predict(gradebook(later))
-        return -students["rank"], students["risk"].to_numpy()
+        risk = students["risk"].to_numpy()
+        return -students["rank"] if ties_by_average else risk, risk
 
     return rank
 
@@ -93,7 +94,7 @@ METHODS = {
     "Gradient boosting": by_classifier(HistGradientBoostingClassifier(random_state=0)),
     "Tree of depth 3": by_classifier(DecisionTreeClassifier(max_depth=3, random_state=0)),
     "Last one missed or failed": lambda x, y, later: (later[:, -1] < PASS_MARK, None),
-    "reducta --method dla": by_reducta("dla"),
+    "DLA's rules alone": by_reducta("dla", ties_by_average=False),
 }
 
 
