@@ -95,7 +95,7 @@ def test_frames(make):
     assert texts(read_grid(frame)) == BODY
 
 
-@pytest.mark.parametrize("late", ["9,7,z", "009,EX,z", '9,7,5" nail', "9,7", "9,nan,z"])
+@pytest.mark.parametrize("late", ["9,7,z", "9,7.5,z", "009,EX,z", '9,7,5" nail', "9,7", "9,nan,z"])
 def test_large_files_read_as_small_ones_do(late, monkeypatch):
     file = as_csv("Title\n\nid,a,b\n" + "".join(f"{n},{n % 9},x\n" for n in range(999)) + late)
     small = read_grid(file)

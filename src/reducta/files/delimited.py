@@ -24,7 +24,9 @@ _OTHER_FORMATS = ("<!", "<?", "<html", "<HTML", "<table", "<meta", "{", "[{", "[
 
 def delimited_sheet(file: Upload, encoding: str | None) -> Sheet:
     """Split a text file into cells."""
-    text = read_text(file, encoding)
+    # Plain ASCII goes to Polars as it is, so only its opening needs decoding.
+    raw = encoding is None and file.data.isascii() and b"\0" not in file.data
+    text = file.data[: _LARGE + 1].decode() if raw else read_text(file, encoding)
     if text[:1000].lstrip().startswith(_OTHER_FORMATS):
         raise ReductaError(Message("files.not_a_table", file=file.name))
     opening = text[:_LARGE]
@@ -40,12 +42,11 @@ def delimited_sheet(file: Upload, encoding: str | None) -> Sheet:
     def below(start: int) -> list[pl.Series]:
         width = max(map(len, top[:start]))
         if len(text) > _LARGE and _suits_polars(opening, separator):
-            unchanged = text.isascii() and len(text) == len(file.data)
-            data = file.data if unchanged else text.encode()
+            data = file.data if raw else text.encode()
             cells.require_shape(file.name, _count_lines(data), width, cells.MAX_TEXT_CELLS)
-            if columns := _in_bulk(data, separator, start, _numeric_columns(top[start:], width)):
+            if columns := _in_bulk(data, separator, start, _column_types(top[start:], width)):
                 return columns
-        rows = _rows(file.name, text, separator)[start:]
+        rows = _rows(file.name, file.data.decode() if raw else text, separator)[start:]
         _require_aligned(file.name, rows, width, start)
         return cells.transpose(rows)
 
@@ -116,21 +117,29 @@ def _count_lines(data: bytes) -> int:
     return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
 
 
-def _numeric_columns(top: Sequence[Row], width: int) -> list[bool]:
-    """Which columns hold measures. Ids must stay text, to keep their leading zeros."""
+def _column_types(top: Sequence[Row], width: int) -> list[type[pl.DataType]]:
+    """Numbers for the columns that hold measures. Ids stay text, to keep their leading zeros."""
 
-    def is_numeric(sample: list[str]) -> bool:
-        measured = len(set(sample)) < len(sample) or any("." in cell for cell in sample)
-        return measured and all(re.fullmatch(_SMALL_NUMBER, cell) for cell in sample)
+    def type_of(sample: list[str]) -> type[pl.DataType]:
+        if not all(re.fullmatch(_SMALL_NUMBER, cell) for cell in sample):
+            return pl.String
+        if any("." in cell for cell in sample):
+            return pl.Float64
+        return pl.Int32 if len(set(sample)) < len(sample) else pl.String
 
     rows = [row for row in top if len(row) == width]
-    return [is_numeric([row[at] for row in rows if row[at]]) for at in range(width)]
+    return [type_of([row[at] for row in rows if row[at]]) for at in range(width)]
 
 
-def _in_bulk(data: bytes, separator: str, start: int, numeric: list[bool]) -> list[pl.Series]:
+def _in_bulk(
+    data: bytes, separator: str, start: int, types: Sequence[type[pl.DataType]]
+) -> list[pl.Series]:
     """The columns of a large file, or none if Polars refuses it."""
-    for typed in (numeric, [False] * len(numeric)):  # a word may turn up among the numbers
-        schema = {str(at): pl.Float64 if it else pl.String for at, it in enumerate(typed)}
+    # A half mark, or a word, may turn up among whole numbers.
+    floats = [pl.Float64 if dtype == pl.Int32 else dtype for dtype in types]
+    attempts: list[Sequence[type[pl.DataType]]] = [types, floats, [pl.String] * len(types)]
+    for attempt in dict.fromkeys(map(tuple, attempts)):
+        schema = {str(at): dtype for at, dtype in enumerate(attempt)}
         with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
             frame = pl.read_csv(
                 data,

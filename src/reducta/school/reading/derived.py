@@ -34,7 +34,7 @@ def _find_sums(rows: Floats, suspects: Mapping[int, bool], found: dict[int, list
     if height <= _SPARE_ROWS + 1:
         return
     centred = rows - rows.mean(axis=0)
-    gram = centred.T @ centred
+    gram = np.einsum("ij,ik->jk", centred, centred)  # waking BLAS's threads would cost more
     unexplained = 1 / np.diag(np.linalg.inv(gram + _ridge(gram)))
     places = [at for at in reversed([*suspects]) if at not in found]
     if height < width + 2 * _SPARE_ROWS:  # nearly every column fits, so try where totals stand

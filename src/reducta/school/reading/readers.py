@@ -49,9 +49,7 @@ class NumberReader(Reader):
 
     def read(self, cells: pl.Series) -> pl.Series:
         blank = MISSED if self.column.kind == "mark" else UNKNOWN
-        numbers = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
-        with np.errstate(over="ignore"):
-            numbers.round(DIGITS, out=numbers)
+        numbers = _plain_numbers(cells)
         # Plain numbers need no second look; the rest are empty, or few that differ.
         odd = ~self._valid(numbers)
         if np.count_nonzero(odd) == cells.null_count():
@@ -130,6 +128,15 @@ class OutcomeReader(Reader):
     @cached_property
     def _failing(self) -> set[object]:
         return set(map(outcome_key, self.outcome.fail))
+
+
+def _plain_numbers(cells: pl.Series) -> NDArray[np.float64]:
+    """A new array of the cells, with NaN for all that are not plainly numbers."""
+    if cells.dtype in (pl.Int32, pl.Int64):
+        return cells.to_numpy().astype(np.float64)
+    numbers = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    with np.errstate(over="ignore"):
+        return numbers.round(DIGITS, out=numbers)
 
 
 def outcome_key(text: str) -> object:
