@@ -91,3 +91,9 @@ def test_a_stray_outside_the_sample_is_found():
     marks = np.random.default_rng(0).integers(0, 101, (30_000, 2))
     marks[12_345, 0] = -999
     assert "row 12346" in str(refusal(pl.DataFrame(marks, ["Quiz", "Final"])))
+
+
+def test_an_empty_row_without_ids_is_a_student_in_a_frame_and_noted_in_a_file():
+    frame = pl.DataFrame({"Quiz 1": [None, 70, None, 50], "Quiz 2": [None, 80, None, 60]})
+    assert read(frame, needs_outcome=False).cells[0].tolist() == [MISSED, 70, MISSED, 50]
+    assert "one row between" in str(read(frame.write_csv(), needs_outcome=False).notes[-1])

@@ -48,7 +48,7 @@ def read_observations(source: Source, options: Options, threshold: float = 0.5) 
     skipped = _skipped(sheet, options, roster, {f for f, read in ticks.items() if read is not None})
     kept = [field for field in sheet.fields if field not in skipped]
     used = sheet.find_all(options.use, "use")
-    notes = [*sheet.notes, *_doubts(sheet, roster, kept)]
+    notes = [*sheet.notes, *_doubts(kept)]
     found: list[tuple[str, str, NDArray[np.bool_]]] = []
     for field in kept:
         if (ticked := ticks[field]) is not None:
@@ -118,15 +118,10 @@ def _why_not_ticks(field: Field) -> Message | None:
     return None
 
 
-def _doubts(sheet: ClassSheet, roster: Roster, kept: list[Field]) -> list[Message]:
+def _doubts(kept: list[Field]) -> list[Message]:
     """What could not be told from having no trait."""
-    notes = []
-    if words := sorted({text for field in kept for text in _unknowns(field)}):
-        notes.append(Message("reading.unknown_traits", words=listed(words)))
-    rows = sheet.grid.rows
-    if not roster.fields and rows[-1] - rows[0] >= len(rows):
-        notes.append(Message("reading.empty_rows"))
-    return notes
+    words = sorted({text for field in kept for text in _unknowns(field)})
+    return [Message("reading.unknown_traits", words=listed(words))] if words else []
 
 
 def _is_scaled(field: Field) -> bool:

@@ -23,9 +23,9 @@ from reducta.school.reading.headings import (
     split_maximum,
 )
 from reducta.school.reading.meanings import meaning
-from reducta.school.reading.roster import Roster, find_roster, rounded_ids
+from reducta.school.reading.roster import NAME_LISTS, Roster, find_roster, rounded_ids
 from reducta.school.reading.rows import all_but, other_rows
-from reducta.school.reading.vocabulary import listed
+from reducta.school.reading.vocabulary import is_a, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,8 @@ class ClassSheet:
 
 def class_sheet(grid: Grid) -> ClassSheet:
     """Name the columns, and set aside the rows that describe them."""
-    grid = without_empty_rows(grid)
+    if any(is_a(name, "id", *NAME_LISTS) for name in grid.header):
+        grid = without_empty_rows(grid)  # in a frame without ids, they are students with no entry
     _require_students(grid)
     _require_header(grid)
     layout = find_layout(grid.header)
