@@ -74,6 +74,12 @@ def test_too_many_groups_still_give_the_reduction_and_the_largest(method):
     assert any("not counted" in str(note) for note in found.notes)
 
 
+@pytest.mark.parametrize(("limit", "count", "method"), [(16, None, "direct"), (17, 17, "classes")])
+def test_the_limit_can_be_set(examples, limit, count, method):
+    found = reducta.group(examples / "observations.csv", method="classes", limit=limit)
+    assert (found.concept_count, found.method, found.reduct_count) == (count, method, 2)
+
+
 def test_teams_go_by_name_and_fall_back_on_ids():
     text = "ID,Name,shy,late\n001,Di,1,0\n002,Al,1,0\n003,,0,1\n004,Bo,0,1\n"
     found = reducta.group(Upload("class.csv", text.encode()), team_size=2)

@@ -151,6 +151,7 @@ def groups(
     method: Literal["direct", "classes"] = "direct",
     team_size: Annotated[int | None, Option(metavar="N")] = None,
     handout: Annotated[Path | None, Option(metavar="FILE", readable=False)] = None,
+    limit: o.Limit = None,
     threshold: o.Threshold = None,
     ignore: o.Ignore = None,
     use: o.Use = None,
@@ -172,7 +173,7 @@ def groups(
     outputs = Outputs(ctx.obj, [observations])
     outputs.claim(out, export.GROUP_ENDINGS)
     outputs.claim(handout, export.SHEET_ENDINGS)
-    found = group(observations, method=method, team_size=team_size, **o.reading(ctx))
+    found = group(observations, method=method, team_size=team_size, limit=limit, **o.reading(ctx))
     findings = _shared(ctx, found)
     _write(ctx, outputs, out, findings, explain)
     if handout:

@@ -162,9 +162,9 @@ class Context:
         up = irreducible.gaps(self.columns, self.rows, irreducible.first_twins(self.columns))
         return Arrows(self._with_rows(down), self._with_rows(transpose(up, len(self.objects))))
 
-    def reduction(self, method: Method = "direct") -> Reduction:
+    def reduction(self, method: Method = "direct", limit: int | None = None) -> Reduction:
         """The core, interchangeable and unnecessary attributes, and all reducts."""
-        return reduce_attributes(self, method)
+        return reduce_attributes(self, method, limit)
 
     def count_concepts(self, min_support: int = 0, limit: int | None = None) -> int:
         """How many concepts have at least `min_support` objects. Past `limit` is an error."""

@@ -76,12 +76,12 @@ class Reduction:
             yield tuple(self.context.attributes[at] for at in sorted([*core, *choice]))
 
 
-def reduce_attributes(context: "Context", method: Method = "direct") -> Reduction:
+def reduce_attributes(context: "Context", method: Method, limit: int | None) -> Reduction:
     """Sort the attributes into core, interchangeable and unnecessary ones.
 
     "direct" needs no lattice: an attribute is unnecessary exactly when its column is the
     intersection of the columns that strictly contain it (Ganter and Wille, Formal Concept
-    Analysis, 1999). "classes" finds reducts from the concepts, and keeps its steps.
+    Analysis, 1999). "classes" finds reducts from at most `limit` concepts, and keeps its steps.
     """
     require_choice("method", method, METHODS)
     twins = irreducible.first_twins(context.columns)
@@ -89,7 +89,7 @@ def reduce_attributes(context: "Context", method: Method = "direct") -> Reductio
     if method == "direct":
         needed = irreducible.gaps(context.columns, context.rows, twins).any(axis=1)
     else:
-        steps = reduce_by_classes(context)
+        steps = reduce_by_classes(context, limit)
         # Any two reducts differ only by twins, so one of them tells all.
         needed = np.isin(twins, twins[context.positions(steps.runs[0].reduct)])
 

@@ -53,9 +53,9 @@ class Steps:
     runs: tuple[Run, ...]
 
 
-def reduce_by_classes(context: "Context") -> Steps:
+def reduce_by_classes(context: "Context", limit: int | None) -> Steps:
     """Drop attributes in pre-, in- and post-order for as long as the lattice is kept."""
-    intents = context.concepts().intents
+    intents = context.concepts(limit=limit).intents
     alone = np.bitwise_or.reduce(intents[bits.sizes(intents) == 1], axis=0)
     # The paper's Theorem 4 lacks the second condition: what all objects have is never needed.
     core = bits.unpack(alone, context.shape[1]) & (bits.sizes(context.columns) < context.shape[0])

@@ -86,6 +86,7 @@ def group(
     *,
     method: Method = "direct",
     team_size: int | None = None,
+    limit: int | None = None,
     threshold: float = 0.5,
     id: str | None = None,
     ignore: Sequence[str] = (),
@@ -96,7 +97,8 @@ def group(
     """Find which traits of an observation sheet are worth watching, and who forms groups.
 
     `source` is a sheet, a data frame or a context file. With `team_size`, the students are also
-    put in peer-help teams. A degree between 0 and 1 counts as a tick from `threshold` up.
+    put in peer-help teams. Past `limit` groups, they are not counted and only the largest are
+    given. A degree between 0 and 1 counts as a tick from `threshold` up.
     """
     require_choice("method", method, METHODS)
     require_share("threshold", threshold)
@@ -104,10 +106,10 @@ def group(
     if is_context_file(source):
         notes: list[Message] = []
         context, skipped = _read_context_file(source, options, notes)
-        return _findings(context, None, method, team_size, skipped, notes)
+        return _findings(context, None, method, team_size, limit, skipped, notes)
     seen = read_observations(source, options, threshold)
     context = Context(seen.matrix, seen.ids, seen.traits)
-    return _findings(context, seen.names, method, team_size, seen.skipped, seen.notes)
+    return _findings(context, seen.names, method, team_size, limit, seen.skipped, seen.notes)
 
 
 def _read_context_file(
@@ -130,6 +132,7 @@ def _findings(
     names: Sequence[str] | None,
     method: Method,
     team_size: int | None,
+    limit: int | None,
     skipped: Sequence[Skipped],
     notes: Sequence[Message],
 ) -> GroupFindings:
@@ -139,7 +142,7 @@ def _findings(
     if team_size is not None:
         teams = form_teams(context, [named.get(id, id) for id in ids], team_size)
 
-    limit = default_limit(context, MAX_COUNTED)
+    limit = default_limit(context, MAX_COUNTED) if limit is None else limit
     try:
         concept_count = context.count_concepts(limit=limit)
     except LimitError:
@@ -147,7 +150,7 @@ def _findings(
         notes = [*notes, Message("groups.too_many", limit=limit)]
         notes += [Message("groups.direct_instead")] * (method == "classes")
         method = "direct"
-    reduction = context.reduction(method)
+    reduction = context.reduction(method, limit)
     largest = context.largest_concepts(MAX_GROUPS)
     groups = tuple(Group(_texts(one.intent), one.support, context) for one in largest)
     return GroupFindings(
