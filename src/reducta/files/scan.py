@@ -1,7 +1,7 @@
 """Tables that are read a part at a time: Parquet files and folders, and lazy frames."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -67,6 +67,14 @@ class Scan:
         """Some of the table's rows with their numbers, by default all."""
         grid = read_grid(self.collect(self.frame) if rows is None else rows)
         return replace(grid, source=self.name, rows=grid.rows if numbers is None else numbers)
+
+    def only(self, places: Collection[int]) -> "Scan":
+        """The same table with the other columns empty, so that they are not read."""
+        blanks = [
+            pl.lit(None).alias(name) for at, name in enumerate(self.schema) if at not in places
+        ]
+        pieces = (replace(piece, frame=piece.frame.with_columns(blanks)) for piece in self.pieces)
+        return replace(self, pieces=tuple(pieces))
 
     def head(self) -> pl.DataFrame:
         return self.collect(self.frame.head(self._rows(BATCH_CELLS)))

@@ -9,7 +9,7 @@ import polars as pl
 
 from reducta.errors import LimitError, ReductaError
 from reducta.messages import Message
-from reducta.school.bins import Cells
+from reducta.school.coded import Marks
 from reducta.school.evidence import AVERAGE, NUMBER_MISSED
 from reducta.school.gradebook import UNKNOWN, Column, Gradebook, Outcome, Skipped
 from reducta.school.matching import match_columns
@@ -45,7 +45,7 @@ class Batch:
 class _Choice:
     """The columns of a gradebook that go into the model."""
 
-    cells: Mapping[Column, Cells]
+    cells: Mapping[Column, Marks]
     skipped: tuple[Skipped, ...]
     absent: Sequence[str] = ()
 
@@ -85,7 +85,7 @@ def _all_usable(fine: bool, book: Gradebook) -> _Choice:
             message = Message("model.needs_pass_mark", source=book.source, name=column.name)
             raise ReductaError(message, "pass_mark")
         else:
-            cells[column] = values
+            cells[column] = Marks.of(book, column, values)
     if not cells:
         raise ReductaError(Message("model.no_assessments", source=book.source))
     if len(cells) > MOST_COLUMNS:
@@ -98,15 +98,16 @@ def _as_in_model(
     columns: Sequence[Column], match: Mapping[str, str], not_set: Collection[int], book: Gradebook
 ) -> _Choice:
     matches, spare = match_columns(columns, book, match)
-    found = {m.place: m for m in matches if m.place not in not_set}
+    found = {
+        m.place: (m.ours, Marks.of(book, m.theirs, m.cells))
+        for m in matches
+        if m.place not in not_set
+    }
     if not found:
         names = [column.name for column in columns]
         raise ReductaError(Message("model.no_match", source=book.source, names=names), "match")
-    nothing = np.full(len(book.ids), UNKNOWN)
-    cells = dict(
-        (found[place].ours, found[place].cells) if place in found else (column, nothing)
-        for place, column in enumerate(columns)
-    )
+    nothing = Marks(np.full(len(book.ids), UNKNOWN))
+    cells = dict(found.get(place, (column, nothing)) for place, column in enumerate(columns))
     absent = [column.name for place, column in enumerate(columns) if place not in found]
     return _Choice(cells, book.skipped + spare, absent)
 

@@ -14,6 +14,7 @@ from reducta.messages import Message
 from reducta.rough.rule import Condition
 from reducta.school.advice import Cases, advise, distinct_cases, find_cases
 from reducta.school.bins import Cells, running_averages
+from reducta.school.coded import Marks, for_each_student
 from reducta.school.evidence import plain
 from reducta.school.findings import Finding, Forecast
 from reducta.school.gradebook import MISSED, UNKNOWN, Column, Gradebook, Outcome
@@ -53,7 +54,7 @@ def make_forecast(
     base_rate = patterns.failing_count / patterns.student_count
 
     def matched(part: Gradebook) -> list[Match]:
-        found = match_columns(whole.columns, part, match)[0]
+        found = match_columns(whole.columns, for_each_student(part), match)[0]
         return [_without_gaps(m) if m.place in pending else m for m in found]
 
     with work.threads() as pool, work.using(pool):
@@ -91,7 +92,8 @@ def _count_missed(
     if not matches:
         names = [column.name for column in columns]
         raise ReductaError(Message("model.no_match", source=book.source, names=names), "match")
-    return [len(book.ids), *(int(np.count_nonzero(m.cells == MISSED)) for m in matches)]
+    missed = (Marks.of(book, m.theirs, m.cells).total(m.cells == MISSED) for m in matches)
+    return [len(book.ids), *missed]
 
 
 def _sum(counts: Iterable[list[int]]) -> list[int]:

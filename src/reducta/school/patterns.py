@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from reducta.rough.distinct import merge_rows, number_rows
 from reducta.school.bins import NO_CODE, Cells, Codes, bin_averages, bin_cells, bin_floor
+from reducta.school.coded import Marks
 from reducta.school.gradebook import MISSED, Column
 
 _CHUNK = 1 << 16  # rows at a time, so that work on them stays in the processor's cache
@@ -37,14 +38,23 @@ class Patterns:
         cls,
         columns: tuple[Column, ...],
         fine: bool,
-        cells: Sequence[Cells],
+        marks: Sequence[Marks],
         failed: NDArray[np.int8],
     ) -> "Patterns":
         """The patterns of the students whose outcome is known."""
-        codes = encode(columns, fine, cells, failed)
-        known = failed >= 0
-        missed = tuple(int(np.count_nonzero(known & (part == MISSED))) for part in cells)
-        return cls(columns, fine, *merge_rows(codes if known.all() else codes[known]), missed)
+        unknown = np.flatnonzero(failed < 0)
+        missed = tuple(
+            each.total(each.values == MISSED) - int((each.at(unknown) == MISSED).sum())
+            for each in marks
+        )
+        if fine or not any(each.coding for each in marks):
+            codes = encode(columns, fine, [each.at() for each in marks], failed)
+            return cls(
+                columns, fine, *merge_rows(codes[failed >= 0] if len(unknown) else codes), missed
+            )
+        students, counts = _alike(columns, marks, failed)
+        codes = encode(columns, fine, [each.at(students) for each in marks], failed[students])
+        return cls(columns, fine, codes, counts, missed)
 
     @property
     def failed(self) -> Codes:
@@ -144,6 +154,19 @@ class Pile:
         self._merged = _merge_in_place(*self._arrays())
         del self._codes[self._merged * self._first.codes.shape[1] :]
         del self._counts[self._merged * 8 :]
+
+
+def _alike(
+    columns: Sequence[Column], marks: Sequence[Marks], failed: NDArray[np.int8]
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """The first student with each pattern of coarse bins and a known outcome, and its count."""
+    keys = np.zeros((1 + len(columns) // 32, len(failed)), np.uint64)
+    keys[0] = failed & 3
+    for place, (column, each) in enumerate(zip(columns, marks, strict=True), 1):
+        each.push(keys[place // 32], bin_cells(column, False, each.values))
+    blocks, firsts = number_rows(np.ascontiguousarray(keys.T))
+    known = failed[firsts] >= 0
+    return firsts[known], np.bincount(blocks)[known]
 
 
 def _merge_in_place(codes: Codes, counts: NDArray[np.int64]) -> int:

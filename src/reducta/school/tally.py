@@ -3,13 +3,12 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reducta.school.bins import Cells
+from reducta.school.coded import Marks
 from reducta.school.gradebook import MISSED, Column
 from reducta.school.patterns import Patterns, Pile
 
@@ -40,10 +39,14 @@ class Tally:
 
 
 def tally(
-    ids: pl.Series, cells: Mapping[Column, Cells], fine: bool, failed: NDArray[np.int8]
+    ids: pl.Series, cells: Mapping[Column, Marks], fine: bool, failed: NDArray[np.int8]
 ) -> Tally:
     patterns = Patterns.of(tuple(cells), fine, list(cells.values()), failed)
-    empty = (at for at, part in enumerate(cells.values()) if part[0] == MISSED == part.max())
+    empty = (
+        at
+        for at, part in enumerate(cells.values())
+        if part.values[0] == MISSED == part.values.max()
+    )
     unknown = ids.gather(np.flatnonzero(failed < 0)).cast(pl.String)
     sums = [_sums(*pair) for pair in cells.items()]
     return Tally(patterns, len(ids), unknown, frozenset(empty), _range(ids), sums)
@@ -63,11 +66,10 @@ def add_up(tallies: Iterable[Tally]) -> Tally:
     return Tally(pile.patterns(), size, pl.concat(unknown), empty, ids, sums)
 
 
-def _sums(column: Column, cells: Cells) -> list[int]:
+def _sums(column: Column, marks: Marks) -> list[int]:
     if column.kind == "category":
-        counts = np.bincount(cells[cells >= 0].astype(np.intp), minlength=len(column.labels))
-        return cast(list[int], counts.tolist())
-    return [int(np.rint(np.fmax(cells, 0) * 100).sum())]
+        return [marks.total(marks.values == label) for label in range(len(column.labels))]
+    return [marks.total(np.rint(np.fmax(marks.values, 0) * 100))]
 
 
 def _range(ids: pl.Series) -> tuple[str, str]:

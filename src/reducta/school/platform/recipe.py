@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from reducta.files.grid import Grid, without_empty_rows
+from reducta.files.cells import tidy
+from reducta.files.grid import Grid
 from reducta.messages import Message
+from reducta.school.coded import CodedBook, Marks, code
 from reducta.school.gradebook import Gradebook
 from reducta.school.reading.gradebooks import read_column
 from reducta.school.reading.plan import Plan
-from reducta.school.reading.readers import CategoryReader
+from reducta.school.reading.readers import CategoryReader, Reader
 from reducta.school.reading.roster import read_students
+from reducta.school.reading.rows import all_but
 from reducta.school.reading.sheet import ClassSheet
 
 
@@ -40,11 +43,16 @@ class Recipe:
 
         return steps(self) == steps(other)
 
-    def students(self, grid: Grid) -> Grid:
-        """The rows of a part that are students."""
+    def students(self, numbers: pl.Series, rows: pl.DataFrame) -> Grid:
+        """The rows that are students. Only the cells that say who they are get tidied."""
+        people = [each.at for each in self.plan.roster.fields]
+        columns = tuple(tidy(cells) if at in people else cells for at, cells in enumerate(rows))
+        grid = replace(self.sheet.grid, columns=columns, rows=numbers)
         if len(self.dropped):
-            grid = grid.filter(~grid.rows.is_in(self.dropped.implode()))
-        return without_empty_rows(grid)
+            grid = grid.filter(~numbers.is_in(self.dropped.implode()))
+        if any(not grid.columns[at].has_nulls() for at in people):
+            return grid
+        return _without_empty_rows(grid)
 
     def identities(self, grid: Grid) -> pl.Series:
         """What must differ from student to student. It is empty where only row numbers do."""
@@ -53,28 +61,22 @@ class Recipe:
             return grid.columns[roster.id.at]
         return roster.read(grid)[0] if roster.names else pl.Series()
 
-    def read(self, grid: Grid) -> Gradebook:
-        """Ids that are whole numbers stay so, as text for millions takes longer than the rest."""
-        cells, roster = self._cells(grid), self.plan.roster
-        ids = self.identities(grid)
-        if ids.dtype.is_integer() and not ids.has_nulls():
-            names = replace(roster, id=None).read(grid)[1] if roster.names else None
-        else:
-            ids, names = roster.read(grid)
-        if self.renamed:
-            ids = grid.rows.replace_strict(self.renamed, default=None).fill_null(ids)
-        outcome, count = self.plan.outcome, len(self.plan.readers)
-        return Gradebook(
+    def read(self, grid: Grid) -> CodedBook:
+        ids, names = self._people(grid)
+        outcome = self.plan.outcome
+        marks = {reader.column: self._column(grid, reader) for reader in self.plan.readers}
+        return CodedBook(
             source=grid.source,
             ids=ids,
             names=names,
-            columns=tuple(reader.column for reader in self.plan.readers),
-            cells=tuple(column.to_numpy() for column in cells[:count]),
+            columns=tuple(marks),
+            cells=tuple(each.values for each in marks.values()),
             outcome=outcome.outcome if outcome else None,
-            failed=cells[count].to_numpy().astype(np.int8) if outcome else None,
+            failed=self._column(grid, outcome).at().astype(np.int8) if outcome else None,
             skipped=self.plan.skipped,
             notes=self.plan.notes,
             headers=self.sheet.names,
+            codings={column: each.coding for column, each in marks.items() if each.coding},
         )
 
     def outline(self) -> Gradebook:
@@ -85,17 +87,43 @@ class Recipe:
         return replace(self.read(nobody), notes=(*self.plan.notes, *notes))
 
     def with_each_once(self, twins: Grid) -> "Recipe":
-        """Settle the rows that share an id, as in any gradebook."""
-        twins = self.students(twins)
-        found = read_students(twins, self.plan.roster, self._cells(twins))
+        """Settle the students who share an id, as in any gradebook."""
+        readers = filter(None, (*self.plan.readers, self.plan.outcome))
+        cells = [pl.Series(self._column(twins, reader).at()) for reader in readers]
+        found = read_students(twins, self.plan.roster, cells)
         if found.keep is not None:
             dropped = pl.concat([self.dropped, twins.rows.filter(~found.keep)])
             return replace(self, dropped=dropped, notes=found.notes)
         renamed = {} if self.plan.roster.id else dict(zip(twins.rows, found.ids, strict=True))
         return replace(self, renamed=renamed, notes=found.notes)
 
-    def _cells(self, grid: Grid) -> list[pl.Series]:
-        """Each column that is read, and last any outcome."""
-        fields = tuple(replace(each, cells=grid.columns[each.at]) for each in self.sheet.fields)
-        sheet, plan = replace(self.sheet, grid=grid, fields=fields), self.plan
-        return [read_column(sheet, reader) for reader in (*plan.readers, plan.outcome) if reader]
+    def _people(self, grid: Grid) -> tuple[pl.Series, pl.Series | None]:
+        """Ids that are whole numbers stay so, as text for millions takes longer than the rest."""
+        roster = self.plan.roster
+        ids = self.identities(grid) if roster.fields else grid.rows
+        if ids.dtype.is_integer() and not ids.has_nulls():
+            return ids, replace(roster, id=None).read(grid)[1] if roster.names else None
+        ids, names = roster.read(grid)
+        if self.renamed:
+            ids = grid.rows.replace_strict(self.renamed, default=None).fill_null(ids)
+        return ids, names
+
+    def _column(self, grid: Grid, reader: Reader) -> Marks:
+        cells, rows = grid.columns[reader.at], grid.rows
+        if coding := code(cells):
+            firsts = pl.Series(coding.firsts)
+            cells, rows = cells.gather(firsts), rows.gather(firsts)
+        fields = list(self.sheet.fields)
+        fields[reader.at] = replace(fields[reader.at], cells=tidy(cells))
+        sheet = replace(self.sheet, grid=replace(grid, rows=rows), fields=tuple(fields))
+        return Marks(read_column(sheet, reader).to_numpy(), coding)
+
+
+def _without_empty_rows(grid: Grid) -> Grid:
+    """Each column is looked at only in the rows that are empty so far."""
+    empty = pl.int_range(grid.height, eager=True)
+    for column in grid.columns:
+        cells = column.gather(empty)
+        blank = cells.fill_nan(None) if cells.dtype.is_float() else tidy(cells)
+        empty = empty.filter(blank.is_null())
+    return grid.filter(all_but(grid.height, empty.to_list()))

@@ -1,6 +1,9 @@
 """Find the ids that stand twice, without holding all the ids in memory."""
 
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from tempfile import SpooledTemporaryFile
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
@@ -11,45 +14,62 @@ from reducta.errors import ReductaError
 from reducta.messages import Message
 
 Hashes = NDArray[np.uint64]
+Run = list[tuple[int, Any]]  # the first and last of some rising ids, each after its length
 
 _AT_ONCE = 1 << 22  # hashes in memory
 
 
+def rising(ids: pl.Series) -> Run | None:
+    """None unless the ids rise. Text rises as numbers do: "s9" comes before "s10"."""
+    ids = ids.drop_nulls()
+    if ids.is_empty():
+        return []
+    rises = ids[1:] > ids[:-1]
+    if ids.dtype != pl.String:
+        return [(0, ids[0]), (0, ids[-1])] if rises.all() else None
+    sizes = ids.str.len_bytes()
+    rises = (sizes[1:] > sizes[:-1]) | (rises & (sizes[1:] == sizes[:-1]))
+    return [(sizes[0], ids[0]), (sizes[-1], ids[-1])] if rises.all() else None
+
+
+def all_rise(runs: Sequence[Run | None]) -> bool:
+    """Ids that rise throughout all differ, which spares the search."""
+    ends = [run for run in runs if run]
+    return None not in runs and all(one[-1] < other[0] for one, other in pairwise(ends))
+
+
 def hashes_of(ids: pl.Series) -> Hashes:
-    """A part's contribution to a register."""
     return np.sort(ids.drop_nulls().hash().to_numpy())
 
 
-class Register:
-    """Sorted runs of hashes in a temporary file, compared one range of values at a time."""
+def repeated(parts: Iterable[Hashes], height: int) -> Hashes:
+    """The hashes that come more than once in some sorted parts.
 
-    def __init__(self, height: int) -> None:
-        ranges = 1 + height // _AT_ONCE
-        self._store = SpooledTemporaryFile(8 * _AT_ONCE)  # noqa: SIM115
-        self._floors = np.arange(ranges, dtype=np.uint64) * np.uint64((2**64 - 1) // ranges)
-        self._offsets: list[NDArray[np.intp]] = []  # per run: where each range starts, and the end
-
-    def add(self, run: Hashes) -> None:
-        bounds = np.append(run.searchsorted(self._floors), len(run))
-        self._offsets.append(self._store.tell() + run.itemsize * bounds)
-        try:
-            self._store.write(run.data)
-        except OSError as error:
-            raise ReductaError(Message("scale.no_room", reason=error.strerror)) from error
-
-    def repeated(self) -> Hashes:
-        """The hashes that were added more than once."""
+    They wait in a temporary file, and are compared one range of values at a time.
+    """
+    ranges = 1 + height // _AT_ONCE
+    floors = np.arange(ranges, dtype=np.uint64) * np.uint64((2**64 - 1) // ranges)
+    with SpooledTemporaryFile(8 * _AT_ONCE) as store:
+        offsets = [_write(store, part, floors) for part in parts]
         found = []
-        for at in range(len(self._floors)):
-            work.report(Message("scale.checking_ids"), at / len(self._floors))
-            runs = (self._read(*offsets[at : at + 2]) for offsets in self._offsets)
-            hashes = np.sort(np.frombuffer(b"".join(runs), np.uint64))
+        for at in range(ranges):
+            work.report(Message("scale.checking_ids"), at / ranges)
+            pieces = (_read(store, *bounds[at : at + 2]) for bounds in offsets)
+            hashes = np.sort(np.frombuffer(b"".join(pieces), np.uint64))
             found.append(hashes[1:][hashes[1:] == hashes[:-1]])
-        return np.concatenate(found)
+    return np.concatenate(found)
 
-    def close(self) -> None:
-        self._store.close()
 
-    def _read(self, start: int, stop: int) -> bytes:
-        self._store.seek(start)
-        return self._store.read(stop - start)
+def _write(store: IO[bytes], part: Hashes, floors: Hashes) -> NDArray[np.intp]:
+    """Gives the offsets at which each range starts, and the end."""
+    offsets = store.tell() + part.itemsize * np.append(part.searchsorted(floors), len(part))
+    try:
+        store.write(part.data)
+    except OSError as error:
+        raise ReductaError(Message("scale.no_room", reason=error.strerror)) from error
+    return offsets
+
+
+def _read(store: IO[bytes], start: int, stop: int) -> bytes:
+    store.seek(start)
+    return store.read(stop - start)

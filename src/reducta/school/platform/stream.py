@@ -6,11 +6,12 @@ way. Only if the survey leads to another plan is the table read again.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic, TypeVar
 
+import numpy as np
 import polars as pl
 
 from reducta import work
@@ -20,8 +21,9 @@ from reducta.files.grid import Grid
 from reducta.files.scan import Scan
 from reducta.messages import Message
 from reducta.school.gradebook import Gradebook
+from reducta.school.platform import repeats
 from reducta.school.platform.recipe import Recipe
-from reducta.school.platform.repeats import Hashes, Register, hashes_of
+from reducta.school.platform.repeats import Hashes, Run
 from reducta.school.platform.survey import Glimpse, Questions, Survey
 from reducta.school.reading.plan import Plan
 from reducta.school.reading.sheet import ClassSheet
@@ -41,7 +43,7 @@ class _Pass(Generic[Whole]):
     recipe: Recipe
     result: Whole
     survey: Survey
-    repeated: Hashes
+    rising: bool  # whether the ids are
 
 
 class Stream:
@@ -66,8 +68,8 @@ class Stream:
         if not (done and recipe.reads_as(done.recipe)):
             del done
             done = self._pass(recipe, job, gather)
-        repeated = done.repeated
-        if not len(repeated):
+        repeated = None if done.rising else self._repeated(recipe)
+        if repeated is None or not len(repeated):
             self._settled = recipe
             return recipe.outline(), done.result
         del done
@@ -90,7 +92,7 @@ class Stream:
     def _survey_all(self) -> Survey:
         questions = Questions(self._scan.height, self._may_be_worded)
         survey = Survey(self._scan, questions)
-        for glimpse in work.spread(partial(_glimpse, self._unread, questions), self._parts()):
+        for glimpse in work.spread(partial(_glimpse, self._unread, questions), _parts(self._scan)):
             survey.add(glimpse)
         return survey
 
@@ -102,32 +104,31 @@ class Stream:
         questions = Questions(self._scan.height, recipe.worded)
         survey = Survey(self._scan, questions)
         visit = partial(_visit, self._unread, questions, recipe, job)
+        runs = []
 
-        def pieces(register: Register) -> Iterator[Piece]:
-            for glimpse, hashes, piece in work.spread(visit, self._parts()):
+        def pieces() -> Iterator[Piece]:
+            for glimpse, run, piece in work.spread(visit, _parts(self._scan)):
                 survey.add(glimpse)
-                register.add(hashes)
+                runs.append(run)
                 yield from piece
 
-        with closing(Register(self._scan.height)) as register:
-            return _Pass(recipe, gather(pieces(register)), survey, register.repeated())
+        return _Pass(recipe, gather(pieces()), survey, repeats.all_rise(runs))
+
+    def _repeated(self, recipe: Recipe) -> Hashes:
+        """Only the columns that say who a student is are read for this."""
+        people = self._scan.only([each.at for each in recipe.plan.roster.fields])
+        hashes = work.spread(partial(_hashes, self._unread, recipe), _parts(people))
+        return repeats.repeated(hashes, self._scan.height)
 
     def _twins(self, recipe: Recipe, hashes: Hashes) -> Grid:
-        """The rows whose ids have these hashes."""
-        wanted, rows, numbers = pl.Series(hashes).implode(), [], []
+        """The students whose ids have these hashes."""
+        wanted, frames, places = pl.Series(hashes).implode(), [], []
         for start, batch in self._scan.batches():
             work.report(Message("scale.checking_ids"), start / self._scan.height)
-            frame, grid = _open(self._unread, (start, batch))
-            found = recipe.identities(grid).hash().is_in(wanted)
-            rows.append(frame.filter(found))
-            numbers.append(grid.rows.filter(found))
-        return self._scan.grid(pl.concat(rows), pl.concat(numbers))
-
-    def _parts(self) -> Iterator[Part]:
-        scan = self._scan
-        for start, rows in scan.spans() if scan.on_disk and is_remote() else scan.batches():
-            work.report(Message("scale.reading", file=scan.name), start / scan.height)
-            yield start, rows
+            rows, grid = _open(self._unread, recipe, (start, batch))
+            places.append(grid.rows.filter(recipe.identities(grid).hash().is_in(wanted)))
+            frames.append(rows[places[-1] - 1 - start])
+        return recipe.students(pl.concat(places), pl.concat(frames))
 
 
 def fold(
@@ -137,19 +138,28 @@ def fold(
     return book.fold(job, gather) if isinstance(book, Stream) else (book, gather([job(book)]))
 
 
-def _open(scan: Scan, part: Part) -> tuple[pl.DataFrame, Grid]:
+def _parts(scan: Scan) -> Iterator[Part]:
+    for start, rows in scan.spans() if scan.on_disk and is_remote() else scan.batches():
+        work.report(Message("scale.reading", file=scan.name), start / scan.height)
+        yield start, rows
+
+
+def _open(scan: Scan, recipe: Recipe, part: Part) -> tuple[pl.DataFrame, Grid]:
     start, rows = part[0], scan.collect(part[1])
-    return rows, scan.grid(rows, pl.int_range(start + 1, start + 1 + rows.height, eager=True))
+    return rows, recipe.students(pl.Series(np.arange(rows.height) + start + 1), rows)
 
 
 def _glimpse(scan: Scan, questions: Questions, part: Part) -> Glimpse:
     return questions.ask(part[0], scan.collect(part[1]))
 
 
+def _hashes(scan: Scan, recipe: Recipe, part: Part) -> Hashes:
+    return repeats.hashes_of(recipe.identities(_open(scan, recipe, part)[1]))
+
+
 def _visit(
     scan: Scan, questions: Questions, recipe: Recipe, job: Job[Piece], part: Part
-) -> tuple[Glimpse, Hashes, list[Piece]]:
-    rows, grid = _open(scan, part)
-    grid = recipe.students(grid)
+) -> tuple[Glimpse, Run | None, list[Piece]]:
+    rows, grid = _open(scan, recipe, part)
     pieces = [job(recipe.read(grid))] if grid.height else []
-    return questions.ask(part[0], rows), hashes_of(recipe.identities(grid)), pieces
+    return questions.ask(part[0], rows), repeats.rising(recipe.identities(grid)), pieces
