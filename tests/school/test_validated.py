@@ -110,3 +110,14 @@ def test_student_performance_shuffled(data):
     frame = pl.read_csv(data / "uci/student-mat.csv", separator=";")
     frame = frame.with_columns(pl.col("G3").shuffle(0))
     assert not reducta.learn(frame, outcome="G3", pass_mark=10).findings.validation.reliable
+
+
+def test_an_assessment_is_preferred_to_an_average_that_says_the_same():
+    marks = {"Quiz A": [80] * 40 + [30] * 10, "Quiz B": [80] * 45 + [30] * 5}
+    model = reducta.learn(pl.DataFrame({**marks, "Final": [80] * 40 + [30] * 10}))
+    assert str(model.rules[0]) == "IF Quiz A < 60 THEN fail (10 of 10)"
+
+
+def test_idle_assessments_among_many_are_not_key():
+    model = reducta.learn(make_class(0, quizzes=60))
+    assert {"Quiz59", "Quiz60"} <= set(model.key_assessments) and len(model.key_assessments) <= 3

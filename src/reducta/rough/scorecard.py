@@ -21,7 +21,8 @@ MOST_RULES = 8
 ALIKE = 0.88  # rules that share more than this part of the rows of either are near-duplicates
 
 _WIDEST = 0.85  # a rule that covers more of the rows than this singles out nobody
-_LEAST_GAIN = 0.1  # in chi-square
+_LEAST_GAIN = 0.15  # in chi-square
+_LEAST_FIT = 0.75  # of the variance that freely chosen rules explain
 _LEAST_WEIGHT = 0.15
 _MARGIN = 0.03  # over the number of rows: the AUC that a rule must add to beat a plain step
 _DECIMALS = 2  # weights are shown, and so also used, to this many places
@@ -48,8 +49,13 @@ def learn_scorecard(evidence: Evidence) -> Scorecard:
         design = _design(evidence.chains, tuple(premises))
         weights = fit(design, chances, np.full(len(design), 0.05)).weights.round(_DECIMALS)
         if not premises or weights[1:].min() >= _LEAST_WEIGHT:
-            return Scorecard(smooth.reduct if smooth else (), tuple(premises), weights)
+            break
         del premises[weights[1:].argmin()]
+    reduct = smooth.reduct if smooth and premises else ()
+    named = {part.attribute for premise in premises for part in evidence.chains.spell(premise)}
+    # What no rule names is not worth watching by itself, unless the rules name only summaries.
+    key = tuple(attribute for attribute in reduct if attribute in named) or reduct
+    return Scorecard(key, tuple(premises), weights)
 
 
 def break_ties(log_odds: Floats, tiebreak: Floats) -> Floats:
@@ -68,18 +74,17 @@ def _choose(evidence: Evidence, smooth: Estimate) -> list[Premise]:
     """
     premises, problem, favour = _candidates(evidence, smooth)
     chains, chances = evidence.chains, logistic(smooth.log_odds)
-    steps = np.array(
-        [
-            len(premise) == 1 and chains.spell(premise)[0].attribute in evidence.summaries[:1]
-            for premise in premises
-        ]
-    )
+    steps = np.array([_is_on(evidence, premise, evidence.summaries[:1]) for premise in premises])
     options = [problem.choose([], MOST_RULES, favour, _LEAST_GAIN)]
     for count in range(MOST_RULES - 1 if steps.any() else 0):
         rest = problem.choose([len(premises) - 1], count, favour * ~steps, _LEAST_GAIN)
         if len(rest) < count:
             break
         options.append(rest + problem.choose(rest, MOST_RULES - count, favour * steps, _LEAST_GAIN))
+
+    # The tiebreak alone may rank well, but the risks have to come from the rules.
+    least = _LEAST_FIT * problem.explained(options[0])
+    options = [chosen for chosen in options if problem.explained(chosen) >= least]
 
     def expected_auc(chosen: list[int]) -> float:
         design = _design(chains, tuple(premises[place] for place in chosen))
@@ -104,6 +109,7 @@ def _candidates(evidence: Evidence, smooth: Estimate) -> tuple[list[Premise], Le
         [used.index(chain) * width + place for ((chain, place),) in premises]
         + [chain * width for chain in range(len(used), len(levels))]
     )
+    premises += [*joint, ()]
     chances = logistic(smooth.log_odds)
     # Rows in doubt weigh most, as it is their order that a ranking can get wrong.
     spread = 2 * (chances * (1 - chances)) ** 1.5
@@ -122,8 +128,17 @@ def _candidates(evidence: Evidence, smooth: Estimate) -> tuple[list[Premise], Le
     by_chance = np.sqrt(sizes * (1 - sizes / rows) * rate * (1 - rate))
     riskier = shared[-1] - sizes * rate > Z95 * by_chance
     favour *= riskier & (sizes >= FEWEST_ROWS) & (sizes <= _WIDEST * rows)
+    # Where a summary says exactly what one attribute does, the attribute is the more useful.
+    same = (shared == sizes) & (shared == sizes[:, None])
+    derived = np.array([_is_on(evidence, premise, evidence.summaries) for premise in premises])
+    favour[derived & same[favour * ~derived > 0].any(axis=0)] = 0
     problem = LeastSquares(gram, covariances(smooth.log_odds), _near_duplicates(shared, places))
-    return [*premises, *joint, ()], problem, favour
+    return premises, problem, favour
+
+
+def _is_on(evidence: Evidence, premise: Premise, attributes: tuple[Hashable, ...]) -> bool:
+    """Whether a premise is one condition on one of these attributes."""
+    return len(premise) == 1 and evidence.chains.spell(premise)[0].attribute in attributes
 
 
 def _near_duplicates(shared: Floats, places: Floats) -> Flags:

@@ -136,10 +136,14 @@ def _reduct(evidence: Evidence, model: Fit, patterns: list[Premise]) -> tuple[Ha
     gram = (parts * spread) @ parts.T
     problem = LeastSquares(gram, gram.sum(axis=1), np.eye(len(parts), dtype=np.bool_))
     given = list(range(len(attributes), len(parts)))
+    chosen: list[int] = []
     enough = min(_KEPT * gram.sum(), gram.sum() - _NOISE)
+    # About what the best of so many idle attributes would add, once the prior has shrunk it.
+    by_chance = max(0.0, 2 * np.log(len(attributes)) - 2)
     for count in range(0 if given else 1, _MOST_KEYS + 1):
-        chosen = problem.choose(given, count, np.ones(len(parts)), 0.0)
-        if problem.explained(given + chosen) >= enough:
+        floor = by_chance if given or count > 1 else 0.0
+        chosen = problem.choose(given, count, np.ones(len(parts)), floor) or chosen
+        if len(chosen) < count or problem.explained(given + chosen) >= enough:
             break
     key = {attributes[place] for place in chosen}
     key |= {part.attribute for premise in patterns for part in evidence.chains.spell(premise)}

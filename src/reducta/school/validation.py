@@ -24,7 +24,7 @@ MOST_STUDENTS = 5_000  # enough to know an AUC to about 0.01
 FEWEST_STUDENTS = 30
 RELIABLE_AUC = 0.6
 
-_MOST_POINTS = 30  # on the timeline
+_MOST_POINTS = 20  # on the timeline
 _AMPLE = 150  # students of each outcome, from which half a class teaches as much as all of it
 _VALIDATING = Message("model.validating")
 
