@@ -13,6 +13,7 @@ from reducta import __version__
 from reducta.cli import options, research, school, tools
 from reducta.cli.running import guarded, supervised
 from reducta.cli.screen import Screen, language
+from reducta.errors import ReductaError
 from reducta.messages import Language, catalogue
 
 
@@ -21,7 +22,14 @@ class _Job(TyperCommand):
 
     def invoke(self, ctx: Any) -> Any:
         invoke = super().invoke
-        supervised(lambda: invoke(ctx), ctx.obj)
+        try:
+            supervised(lambda: invoke(ctx), ctx.obj)
+        except ReductaError as error:
+            if not ctx.params.get("anonymize"):
+                raise
+            from reducta.views.anonymous import without_students
+
+            raise ReductaError(without_students(error.message)) from None
 
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)

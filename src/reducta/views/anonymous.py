@@ -12,15 +12,19 @@ from typing import TypeVar, cast
 import numpy as np
 import polars as pl
 
+from reducta.errors import ReductaError
 from reducta.fca.context import Context
 from reducta.fca.incidence import Incidence
 from reducta.messages import Language, Message
-from reducta.school.findings import Forecast, RuleFindings
-from reducta.school.gradebook import Skipped
+from reducta.school.findings import Advice, Forecast, RuleFindings
+from reducta.school.gradebook import Column, Skipped
 from reducta.school.groups import GroupFindings
+from reducta.school.reading.vocabulary import is_a
 from reducta.school.teams import Team
 
 Kind = TypeVar("Kind", bound=RuleFindings | Forecast | GroupFindings)
+
+_PERSONAL = ("id", "name", "given_name", "family_name", "person")
 
 
 def anonymized(findings: Kind, lang: Language = "en") -> Kind:
@@ -37,6 +41,7 @@ def anonymized(findings: Kind, lang: Language = "en") -> Kind:
 
 
 def _rules(findings: RuleFindings, prefix: str) -> RuleFindings:
+    _require_impersonal(findings.columns)
     left_out = tuple(
         Skipped(f"{prefix}{place}", without_students(each.why))
         for place, each in enumerate(findings.left_out, 1)
@@ -45,21 +50,43 @@ def _rules(findings: RuleFindings, prefix: str) -> RuleFindings:
 
 
 def _forecast(forecast: Forecast, prefix: str) -> Forecast:
-    order = forecast.students["rank"].arg_sort()
-    students = forecast.students[order].with_columns(
-        id=prefix + pl.int_range(1, pl.len() + 1).cast(pl.String), name=pl.lit(None, pl.String)
+    _require_impersonal(forecast.columns)
+    # Advice is numbered, and ties are ranked, in the order of the file. Neither may stay so.
+    known = list(forecast.advice)
+    listed = sorted(range(len(known)), key=lambda at: _content(known[at]))
+    students = forecast.students.with_columns(
+        advice=np.argsort(listed)[forecast.students["advice"].to_numpy()]
     )
-    marks = forecast.marks[order] if forecast.marks.width else forecast.marks
-    return replace(forecast, students=students, marks=marks, cautions=_all(forecast.cautions))
+    keys = [-students["risk"], students["average"], students["advice"], *forecast.marks]
+    order = np.lexsort([key.to_numpy() for key in reversed(keys)])
+    rank = pl.int_range(1, pl.len() + 1)
+    return replace(
+        forecast,
+        students=students[order].with_columns(
+            id=prefix + rank.cast(pl.String), name=pl.lit(None, pl.String), rank=rank
+        ),
+        advice=[known[at] for at in listed],
+        marks=forecast.marks[order] if forecast.marks.width else forecast.marks,
+        cautions=_all(forecast.cautions),
+    )
+
+
+def _content(advice: Advice) -> tuple[tuple[int, ...], tuple[str, ...], str]:
+    return advice.rules, advice.revisit, advice.reason.key
 
 
 def _groups(findings: GroupFindings, prefix: str) -> GroupFindings:
+    names = set(findings.names.values())
+    for trait in findings.trait_counts:
+        column, _, value = trait.partition("=")  # as in "Roommate=Ann"
+        if (value or column) in names or (value and is_a(column, *_PERSONAL)):
+            raise _inseparable(column)
     known = findings.context
     order = np.lexsort(known.rows.T)
     aliases = [f"{prefix}{place}" for place in range(1, len(order) + 1)]
     context = Context(Incidence(known.rows[order], known.shape[1]), aliases, known.attributes)
     places = {known.objects[row]: place for place, row in enumerate(order.tolist())}
-    members = (sorted(places[id] for id in team.ids) for team in findings.teams)
+    members = sorted(sorted(places[id] for id in team.ids) for team in findings.teams)
     teams = (tuple(aliases[place] for place in team) for team in members)
     return replace(
         findings,
@@ -69,6 +96,17 @@ def _groups(findings: GroupFindings, prefix: str) -> GroupFindings:
         teams=tuple(Team(team, team) for team in teams),
         names={},
     )
+
+
+def _require_impersonal(columns: Sequence[Column]) -> None:
+    for column in columns:
+        if column.kind != "mark" and is_a(column.name, *_PERSONAL):
+            raise _inseparable(column.name)
+
+
+def _inseparable(column: str) -> ReductaError:
+    """Names that were brought in as data are part of the findings, and cannot be taken out."""
+    return ReductaError(Message("export.names_in_use", column=column), "ignore")
 
 
 def without_students(message: Message) -> Message:
