@@ -19,7 +19,7 @@ def test_the_papers_class_in_words(examples):
     line = next(line for line in out.splitlines() if "56.52%" in line)
     assert "Of 26 students who failed Quiz6, 16 failed the final" in line
     assert "13/23" in line
-    assert out.index("Quiz3, Quiz5, Quiz6") < out.index(line) < out.index("Distance Learning")
+    assert out.index("Quiz3, Quiz5 and Quiz6") < out.index(line) < out.index("Distance Learning")
 
 
 def test_the_papers_class_as_json(examples):

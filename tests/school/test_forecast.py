@@ -54,7 +54,7 @@ def test_columns_match_despite_case_spaces_order_and_maximum(model):
 
 def test_an_unclear_match_is_a_message_that_an_option_settles(model):
     renamed = THIS_TERM.rename({"Quiz5": "Test 5"})
-    with pytest.raises(ReductaError, match=r"--match \"Quiz5=Test 5\""):
+    with pytest.raises(ReductaError, match=r'--match .*"Quiz5=Test 5"'):
         model.predict(renamed)
     settled = model.predict(renamed, match={"Quiz5": "Test 5"})
     assert settled["risk"].equals(model.predict(THIS_TERM)["risk"])

@@ -32,7 +32,7 @@ def test_a_report_is_self_contained_and_keeps_names_as_text(marks, method, lang)
     assert "<b>x" not in page and page.count("</script>") == 1
     assert re.findall(r"(?:src|href)=\"([^\"]*)|url\(|@import", page) == ["data:,"]
     assert page.index('class="answer"') < page.index("<details")
-    assert ('class="tree"' in page) == (steps is not None)
+    assert page.count('class="tree"') == 1
 
 
 def test_the_rules_chart_shows_failing_rates_against_the_class(marks):

@@ -7,11 +7,9 @@ from commands import read_sheets
 
 import reducta
 from reducta.messages import Message
-from reducta.school.gradebook import Skipped
 from reducta.views import sheets, spreadsheet
-from reducta.views.anonymous import anonymized
 from reducta.views.document import Chart, LineDiagram, Paragraph, Ranking, Tree
-from reducta.views.export import export
+from reducta.views.export import export, story
 from reducta.views.stories import forecast_story, groups_story, rules_story
 
 
@@ -25,10 +23,10 @@ def blocks(document, kind):
 
 
 def test_cautions_come_first_and_theory_last(model):
-    story = rules_story(replace(model.findings, cautions=(Message("common.compiling"),)))
-    assert [block.tone for block in story.sections[0].blocks[:2]] == ["caution", "answer"]
-    assert story.sections[-1].folded
-    assert [chart.kind for chart in blocks(story, Chart)] == [
+    told = rules_story(replace(model.findings, cautions=(Message("common.compiling"),)))
+    assert [block.tone for block in told.sections[0].blocks[:2]] == ["caution", "answer"]
+    assert told.sections[-1].folded
+    assert [chart.kind for chart in blocks(told, Chart)] == [
         "key_assessments",
         "rules",
         "timeline",
@@ -45,22 +43,62 @@ def test_the_worked_example_is_the_risk_of_a_student_with_no_marks(examples):
 
 def test_pictures_are_in_their_stories(model, examples):
     exact = reducta.learn(examples / "webct.csv", method="dla")
-    assert blocks(rules_story(exact.findings, exact.explain()), Tree)[0].root.covered == 145
+    assert blocks(rules_story(exact.findings, exact.explain()), Tree)[0].share == 16 / 145
     assert len(blocks(forecast_story(model.forecast(examples / "webct.csv")), Ranking)) == 1
     before, after = blocks(groups_story(reducta.group(examples / "observations.csv")), LineDiagram)
     assert (before.reduced, after.reduced) == (False, True)
     assert len(before.lattice) == len(after.lattice) == 17
 
 
-def test_anonymized_hides_students_in_notes_and_among_those_left_out(model):
-    note = Message(
-        "common.both", first=Message("any.key", students=["Ann"]), second="Quiz1", students=145
+def test_the_default_tree_matches_a_recount(data):
+    path = data / "oulad" / "BBB_2013J.csv"
+    findings = reducta.learn(path, pass_mark=40).findings
+    sheet = pl.read_csv(path, infer_schema_length=None)
+    names = [column.name for column in findings.columns]
+    sheet = sheet.with_columns(
+        pl.mean_horizontal(pl.col(names).fill_null(0)).alias("average so far"),
+        pl.sum_horizontal(pl.col(names).is_null()).alias("number missed"),
     )
-    left_out = (Skipped("007", Message("any.key", student="Bob")),)
-    hidden = anonymized(replace(model.findings, notes=(note,), left_out=left_out))
-    shown = repr((hidden.notes, hidden.left_out))
-    assert "Quiz1" in shown and "145" in shown and "Student 1" in shown
-    assert not re.search("Ann|Bob|007", shown)
+
+    def holds(condition):
+        mark = pl.col(condition.attribute)
+        if condition.op == "missed":
+            return mark.is_null()
+        return (
+            mark.fill_null(0) < condition.value if condition.op == "<" else mark >= condition.value
+        )
+
+    def counts(rows):
+        failed = rows["final_result"].is_in(["Fail", "Withdrawn"]).sum()
+        return f"{failed:,} of {rows.height:,} failed"
+
+    [node] = blocks(rules_story(findings), Tree)
+    assert node.children and str(node.label).endswith(counts(sheet))
+    while node.children:
+        node, others = node.children
+        rule = next(each.rule for each in findings.rules if each.who == node.label.values["who"])
+        meets = pl.all_horizontal(map(holds, rule.conditions))
+        assert str(others.label).endswith(counts(sheet.filter(~meets)))
+        sheet = sheet.filter(meets)
+        assert str(node.label).endswith(counts(sheet))
+
+
+def answer(findings, lang="en"):
+    return " ".join(block.text.text(lang) for block in story(findings).sections[0].blocks)
+
+
+def test_the_answer_reads_as_sentences(examples):
+    findings = reducta.learn(examples / "webct.csv", method="dla").findings
+    assert "(11%) failed the final" in answer(findings)
+    assert "Quiz3, Quiz5 and Quiz6." in answer(findings)
+    assert "Quiz3、Quiz5 和 Quiz6。" in answer(findings, "zh")
+    assert str(findings.rules[1].who) == "failed both Quiz6 and Quiz3"
+    assert findings.rules[1].who.text("zh") == "Quiz6 和 Quiz3 都不及格"
+
+
+def test_an_untested_key_assessment_is_not_recommended(examples):
+    findings = reducta.learn(pl.read_csv(examples / "webct.csv").gather_every(9)).findings
+    assert "too small" in answer(findings) and "to watch" not in answer(findings)
 
 
 def test_a_group_too_large_for_a_cell_goes_on_in_the_next_row(tmp_path, monkeypatch):

@@ -9,6 +9,8 @@ from reducta.school.evidence import AVERAGE, plain
 from reducta.school.gradebook import Column, Outcome
 from reducta.school.lesson import FAIL
 
+_VERBS = ("model.failed", "model.failed_or_missed", "model.missed", "model.passed")
+
 
 class Wording:
     """The words for one course. `missed` tells, per column, whether anyone missed it."""
@@ -36,7 +38,7 @@ class Wording:
 
     def who(self, conditions: Sequence[Condition]) -> Message:
         """The end of "students who …"."""
-        parts = [self.condition(condition) for condition in conditions]
+        parts = _merged([self.condition(condition) for condition in conditions])
         if not parts:
             return Message("model.anyone")
         if len(parts) > 2:
@@ -45,18 +47,9 @@ class Wording:
 
     def sentence(self, rule: Rule, who: Message) -> Message:
         """Such as "Of 26 students who failed Quiz6, 16 failed the final."."""
-        outcome = self._outcome
-        final = outcome.name.casefold() in ("final", "final exam")
-        name = Message("model.the_final") if final else outcome.name
-        if rule.decision != FAIL:
-            result = Message("model.passed", name=name)
-        elif outcome.pass_mark is None and len(outcome.fail) > 1:
-            either = Message("model.either", first=outcome.fail[:-1], second=outcome.fail[-1])
-            result = Message("model.ended_with", values=either)
-        else:
-            result = Message("model.failed", name=name)
         counts = {"count": int(rule.covered), "correct": int(rule.correct)}
-        return Message("model.rule", who=who, result=result, **counts)
+        ending = result(self._outcome, rule.decision == FAIL)
+        return Message("model.rule", who=who, result=ending, **counts)
 
     def _mark(self, column: Column, condition: Condition) -> Message:
         name, value, missed = column.name, condition.value, column.name in self._missed
@@ -73,3 +66,30 @@ class Wording:
         if missed:
             return Message("model.below_or_missed", name=name, value=value)
         return Message("model.below", name=name, value=value)
+
+
+def result(outcome: Outcome, failed: bool = True) -> Message:
+    """How a term ended: "failed the final", "ended with Fail or Withdrawn"."""
+    final = outcome.name.casefold() in ("final", "final exam")
+    name = Message("model.the_final") if final else outcome.name
+    if not failed:
+        return Message("model.passed", name=name)
+    if outcome.pass_mark is None and len(outcome.fail) > 1:
+        either = Message("model.either", first=outcome.fail[:-1], second=outcome.fail[-1])
+        return Message("model.ended_with", values=either)
+    return Message("model.failed", name=name)
+
+
+def _merged(parts: Sequence[Message]) -> list[Message]:
+    """Say a verb once: "failed both Quiz3 and Quiz6"."""
+    alike: dict[str | int, list[Message]] = {}
+    for place, part in enumerate(parts):
+        alike.setdefault(part.key if part.key in _VERBS else place, []).append(part)
+    return [same[0] if len(same) == 1 else _together(same) for same in alike.values()]
+
+
+def _together(parts: Sequence[Message]) -> Message:
+    *first, last = (part.values["name"] for part in parts)
+    if len(first) == 1:
+        return Message(parts[0].key, name=Message("model.both", first=first, second=last))
+    return Message(parts[0].key, name=Message("model.all", first=first, second=last))

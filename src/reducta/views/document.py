@@ -3,12 +3,11 @@
 A `str` is the user's own text and is shown as typed; a `Message` is ours and is translated.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from reducta.messages import Message
-from reducta.rough.trace import Branch
 from reducta.school.findings import Finding, Forecast, RuleFindings
 from reducta.school.groups import GroupFindings
 
@@ -59,8 +58,9 @@ class Chart:
 
 @dataclass(frozen=True)
 class Tree:
-    root: Branch
-    label: Callable[[Branch], Message]  # who is at a node, and how many of them failed
+    label: Message  # who is at this node, and how many of them failed
+    share: float  # that failed
+    children: Sequence["Tree"] = ()
 
 
 @dataclass(frozen=True)

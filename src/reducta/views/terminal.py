@@ -14,7 +14,6 @@ from typing import TextIO
 from rich.cells import cell_len
 
 from reducta.messages import Language, Message
-from reducta.rough.trace import Branch
 from reducta.views.document import (
     Block,
     Bullets,
@@ -104,7 +103,7 @@ class _Layout:
             case Ranking(forecast, limit):
                 yield from self._table(ranking_table(forecast, self.lang, limit))
             case Tree():
-                yield from self._styled(self._tree(block, block.root))
+                yield from self._styled(self._tree(block))
 
     def _table(self, table: Table) -> Iterator[Line]:
         columns = [
@@ -125,11 +124,11 @@ class _Layout:
             return [lead.rstrip(), *self._wrap(last, "    ")]
         return self._wrap(last, lead)
 
-    def _tree(self, tree: Tree, node: Branch, lead: str = "", below: str = "") -> Iterator[str]:
-        yield lead + self._text(tree.label(node))
+    def _tree(self, node: Tree, lead: str = "", below: str = "") -> Iterator[str]:
+        yield lead + self._text(node.label)
         for place, child in enumerate(node.children, 1):
             twig, stem = ("└─ ", "   ") if place == len(node.children) else ("├─ ", "│  ")
-            yield from self._tree(tree, child, below + twig, below + stem)
+            yield from self._tree(child, below + twig, below + stem)
 
     def _wrap(self, text: str, lead: str = "") -> list[str]:
         """`lead`, then the text, whose further lines hang under its first."""

@@ -22,22 +22,18 @@ def forecast_story(forecast: Forecast, limit: int | None = parts.LIMIT) -> Docum
         Section(Message("story.behind_title"), _rules(forecast, limit)),
         Section(Message("story.reading_title"), _reading(forecast, limit), folded=True),
     ]
-    title = Message("story.forecast_title", outcome=forecast.outcome.name)
+    title = Message("story.forecast_title")
     return Document(title, [section for section in sections if section.blocks])
 
 
 def _answer(forecast: Forecast) -> list[Block]:
     count = int(forecast.students["at_risk"].sum())
-    values = {
-        "total": number(forecast.students.height),
-        "level": f"{100 * forecast.level:.4g}%",
-        "outcome": forecast.outcome.name,
-    }
+    values = {"total": number(forecast.students.height), "level": f"{100 * forecast.level:.4g}%"}
     sentences = [
         Message("story.at_risk", count=count, **values)
         if count
         else Message("story.nobody_at_risk", **values),
-        Message("story.so_far", names=[column.name for column in forecast.columns]),
+        Message("story.so_far", names=parts.series([column.name for column in forecast.columns])),
     ]
     if forecast.quality and forecast.reliable:
         sentences.append(Message("story.forecast_tested", auc=percent(forecast.quality.auc)))

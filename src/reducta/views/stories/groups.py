@@ -49,7 +49,7 @@ def verdicts(findings: GroupFindings) -> dict[str, Message]:
     said = dict.fromkeys(findings.core, Message("traits.core"))
     for twins in findings.interchangeable:
         first, *others = twins
-        said[first] = Message("traits.twin_kept", others=others)
+        said[first] = Message("traits.twin_kept", others=parts.series(others))
         said |= dict.fromkeys(others, Message("traits.twin_dropped", first=first))
     for trait, verdict in said.items():
         if not findings.trait_counts[trait]:
@@ -58,7 +58,7 @@ def verdicts(findings: GroupFindings) -> dict[str, Message]:
         if not findings.trait_counts[trait]:
             said[trait] = Message("traits.nobody")
         elif determiners := findings.determined_by[trait]:
-            said[trait] = Message("traits.determined", traits=determiners)
+            said[trait] = Message("traits.determined", traits=parts.series(determiners))
         else:
             said[trait] = Message("traits.everybody")
     return said
@@ -71,20 +71,21 @@ def _answer(findings: GroupFindings, limit: int | None) -> list[Block]:
         "count": len(kept),
         "total": number(len(findings.trait_counts)),
         "size": number(findings.student_count),
-        "traits": parts.listed(findings.reduct, limit),
+        "traits": parts.series(findings.reduct, limit),
     }
     if set(findings.trait_counts.values()) <= {0, findings.student_count}:
         sentences = [Message("traits.alike", **values)]
     elif dropped:
         sentences = [
             Message("traits.enough", **values),
-            Message("traits.spare", count=len(dropped), traits=parts.listed(dropped, limit)),
+            Message("traits.spare", count=len(dropped), traits=parts.series(dropped, limit)),
         ]
     else:
         sentences = [Message("traits.all_needed", **values)]
     if findings.highlights:
         first = findings.highlights[0]
-        sentences.append(Message("traits.largest", count=first.size, traits=first.traits))
+        traits = parts.series(first.traits, limit)
+        sentences.append(Message("traits.largest", count=first.size, traits=traits))
     return [Paragraph(sentence, "answer") for sentence in sentences]
 
 
@@ -109,7 +110,10 @@ def _groups(groups: Sequence[Group], findings: GroupFindings, limit: int | None)
         return parts.listed((*shown, *ids[len(shown) :]), limit)
 
     heads = [Message("traits.group", traits=group.traits, count=group.size) for group in groups]
-    return [Bullets([members(group) for group in groups], heads=heads)] if groups else []
+    blocks: list[Block] = [Bullets(list(map(members, groups)), heads=heads)] if groups else []
+    if limit and any(group.size > limit for group in groups):
+        blocks.append(Paragraph(Message("traits.members_cut"), "aside"))
+    return blocks
 
 
 def _others(findings: GroupFindings, limit: int | None) -> list[Block]:

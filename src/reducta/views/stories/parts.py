@@ -26,6 +26,13 @@ def listed(names: Iterable[Hashable], limit: int | None = None) -> Message:
     return Message("story.list", items=items) if items else Message("story.none")
 
 
+def series(names: Sequence[Hashable], limit: int | None = None) -> Message:
+    """A list inside a sentence: "Quiz3, Quiz5 and Quiz6"."""
+    if len(names) < 2 or (limit is not None and len(names) > limit):
+        return listed(names, limit)
+    return Message("story.and", first=names[:-1], last=names[-1])
+
+
 def cautions(messages: Sequence[Message]) -> list[Block]:
     return [Paragraph(message, "caution") for message in messages]
 

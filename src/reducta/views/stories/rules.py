@@ -8,9 +8,11 @@ import numpy as np
 from reducta.messages import Message
 from reducta.school.findings import Explanation, Finding, RuleFindings
 from reducta.school.gradebook import Column
+from reducta.school.wording import result
 from reducta.views.document import Block, Bullets, Chart, Document, Paragraph, Section, Table, Text
 from reducta.views.stories import parts
 from reducta.views.stories.steps import steps
+from reducta.views.stories.trees import split
 from reducta.views.stories.trust import how_early, key_assessments, trust
 from reducta.views.words import number, percent
 
@@ -24,6 +26,7 @@ def rules_story(
         Section(Message("story.key_title"), key_assessments(findings, limit)),
         Section(Message("story.rules_title"), _rules(findings, limit)),
         Section(Message("story.update_title"), _changes(findings, limit)),
+        Section(Message("story.split_title"), split(findings)),
         Section(Message("story.trust_title"), trust(findings)),
         Section(Message("story.early_title"), how_early(findings)),
         Section(Message("story.risk_title"), _risk(findings), folded=True),
@@ -42,13 +45,13 @@ def _answer(findings: RuleFindings) -> list[Block]:
             failing=number(findings.failing_count),
             total=number(findings.student_count),
             rate=percent(findings.failing_count / findings.student_count),
-            outcome=findings.outcome.name,
+            result=result(findings.outcome),
         )
     ]
     if findings.key_assessments:
         sentences.append(_keys(findings))
     if warning := next((each for each in findings.rules if each.rule.decision == "fail"), None):
-        sentences.append(Message("story.strongest", sentence=warning.sentence))
+        sentences.append(Message("story.strongest", **warning.sentence.values))
     else:
         sentences.append(Message("story.no_rules"))
     if findings.validation and findings.validation.reliable:
@@ -58,11 +61,15 @@ def _answer(findings: RuleFindings) -> list[Block]:
 
 def _keys(findings: RuleFindings) -> Message:
     keys, total = findings.key_assessments, len(findings.columns)
+    names = parts.series(keys)
+    reliable = findings.validation and findings.validation.reliable
+    if findings.method == "validated" and not reliable:
+        return Message("story.keys_unsure", names=names)
     if any(column.kind != "mark" for column in findings.columns):
-        return Message("story.key_columns", count=len(keys), total=total, names=keys)
+        return Message("story.key_columns", count=len(keys), total=total, names=names)
     if len(keys) == total > 1:
         return Message("story.keys_every", total=total)
-    return Message("story.keys", count=len(keys), total=total, names=keys)
+    return Message("story.keys", count=len(keys), total=total, names=names)
 
 
 def _rules(findings: RuleFindings, limit: int | None) -> list[Block]:
@@ -78,6 +85,8 @@ def _rules(findings: RuleFindings, limit: int | None) -> list[Block]:
         blocks.append(Paragraph(Message("story.paper_note"), "aside"))
     if findings.method == "validated":
         blocks.append(Paragraph(Message("story.interval_note"), "aside"))
+    if len(shown) > 1:
+        blocks.append(Paragraph(Message("story.strength"), "aside"))
     return [*blocks, Paragraph(Message("story.association"), "aside")]
 
 
@@ -101,13 +110,13 @@ def _changes(findings: RuleFindings, limit: int | None) -> list[Block]:
         numbers.setdefault(finding.change, []).append(place)
     items = []
     if held := numbers.get("held"):
-        items.append(Message("story.held", count=len(held), rules=parts.listed(held, limit)))
+        items.append(Message("story.held", count=len(held), rules=parts.series(held, limit)))
     if changed := numbers.get("changed"):
         items.append(
-            Message("story.changed", count=len(changed), rules=parts.listed(changed, limit))
+            Message("story.changed", count=len(changed), rules=parts.series(changed, limit))
         )
     if new := numbers.get("appeared"):
-        items.append(Message("story.appeared", count=len(new), rules=parts.listed(new, limit)))
+        items.append(Message("story.appeared", count=len(new), rules=parts.series(new, limit)))
     items += [Message("story.withdrawn", who=gone.who) for gone in findings.withdrawn[:limit]]
     return [Bullets(items), *parts.rest(len(findings.withdrawn), limit)]
 

@@ -1,14 +1,13 @@
 """The steps of the Distance Learning Algorithm, in the paper's order."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reducta.messages import Message
-from reducta.rough.trace import Branch, Trace
+from reducta.rough.trace import Trace
 from reducta.school.findings import Explanation, MarkClass, RuleFindings
-from reducta.school.wording import Wording
-from reducta.views.document import Block, Bullets, Paragraph, Section, Table, Text, Tree
+from reducta.views.document import Block, Bullets, Paragraph, Section, Table, Text
 from reducta.views.stories import parts
+from reducta.views.stories.trees import decision_tree
 from reducta.views.words import number
 
 _CELLS = {True: "1", False: "0", None: "?"}
@@ -16,7 +15,7 @@ _CELLS = {True: "1", False: "0", None: "?"}
 
 def steps(findings: RuleFindings, explanation: Explanation, limit: int | None) -> list[Section]:
     trace = explanation.trace
-    weak, tree = explanation.weak_rules, _tree(trace.tree, findings, limit)
+    weak, tree = explanation.weak_rules, decision_tree(trace.tree, findings, limit)
     aside: list[Block] = [
         Paragraph(Message("steps.weak")),
         Bullets([finding.sentence for finding in weak[:limit]]),
@@ -28,31 +27,6 @@ def steps(findings: RuleFindings, explanation: Explanation, limit: int | None) -
         Section(Message("steps.index_title"), _rounds(trace, limit), True),
         Section(Message("steps.tree_title"), [*tree, *(aside if weak else ())], True),
     ]
-
-
-def _tree(root: Branch, findings: RuleFindings, limit: int | None) -> list[Block]:
-    # As in step 1, a missed assessment is worded as a failed one.
-    wording = Wording(findings.outcome, findings.columns, [0] * len(findings.columns))
-
-    def label(node: Branch) -> Message:
-        counts = {"covered": number(node.covered), "failed": number(node.correct)}
-        if node.condition is None:
-            return Message("steps.root", **counts)
-        return Message("steps.branch", who=wording.condition(node.condition), **counts)
-
-    level, size, depth = [root], 1, 0
-    while level := [child for node in level for child in node.children]:
-        size += len(level)
-        if limit is not None and size > 3 * limit:
-            cut = Paragraph(Message("steps.tree_cut", depth=depth), "aside")
-            return [Tree(_top(root, depth), label), cut]
-        depth += 1
-    return [Tree(root, label)]
-
-
-def _top(node: Branch, depth: int) -> Branch:
-    children = tuple(_top(child, depth - 1) for child in node.children) if depth else ()
-    return replace(node, children=children)
 
 
 def _named(classes: Sequence[int], limit: int | None) -> Message:

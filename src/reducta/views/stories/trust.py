@@ -20,11 +20,13 @@ def key_assessments(findings: RuleFindings, limit: int | None) -> list[Block]:
     chart = Chart("key_assessments", findings)
     if findings.validation is None or not findings.validation.stability:
         if findings.method == "validated":
-            return [Paragraph(Message("story.list", items=keys)), chart]
+            return []  # the answer has named them, and there is nothing to add
         others = [column.name for column in findings.columns if column.name not in keys]
         if not others:
-            return [Paragraph(Message("story.keys_all", names=keys)), chart]
-        exact = Message("story.keys_exact", names=keys, others=parts.listed(others, limit))
+            return [Paragraph(Message("story.keys_all", names=parts.series(keys))), chart]
+        exact = Message(
+            "story.keys_exact", names=parts.series(keys), others=parts.series(others, limit)
+        )
         return [Paragraph(exact), chart]
     stability = findings.validation.stability
     rows = [(name, percent(stability.get(name, 0.0))) for name in keys]
@@ -39,7 +41,7 @@ def key_assessments(findings: RuleFindings, limit: int | None) -> list[Block]:
         if name not in keys and share >= OFTEN
     ]
     if rivals:
-        blocks.append(Paragraph(Message("story.runners_up", names=rivals), "aside"))
+        blocks.append(Paragraph(Message("story.runners_up", names=parts.series(rivals)), "aside"))
     return blocks
 
 

@@ -8,6 +8,9 @@ class LineDiagram extends HTMLElement {
     picture.style.setProperty("--least", `${SMALLEST_SCALE * picture.viewBox.baseVal.width}px`);
     const frame = picture.parentElement;
     frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;
+    // Phones and Macs hide scroll bars.
+    const hint = this.querySelector(".sideways");
+    new ResizeObserver(() => (hint.hidden = frame.scrollWidth <= frame.clientWidth)).observe(frame);
     for (const node of this.querySelectorAll(".node")) {
       node.setAttribute("tabindex", 0);
       node.setAttribute("role", "button");
