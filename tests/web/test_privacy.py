@@ -1,14 +1,17 @@
+import io
 import socket
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from http.client import HTTPConnection
 
+import polars as pl
 import pytest
 from serving import Tab, running
 
 from reducta import ReductaError
 from reducta.files.source import Upload
+from reducta.school.platform import repeats
 from reducta.web import desks, serve, steps
 from reducta.web.desks import Desks, Limits
 from reducta.web.server import listen
@@ -87,6 +90,13 @@ def test_a_large_upload_never_touches_the_disk(tab, webct, monkeypatch):
     header, *rows = webct.splitlines()
     padded = [header + b",Comment", *(row + b"," + b"x" * 20_000 for row in rows)]
     assert "16 of 145" in tab.upload("learn", b"\n".join(padded)).text
+
+
+def test_a_table_whose_ids_would_wait_on_disk_is_refused(tab):
+    assert steps.MAX_PARQUET_ROWS <= repeats._AT_ONCE
+    data = io.BytesIO()
+    pl.select(id=pl.repeat(1, steps.MAX_PARQUET_ROWS + 1), Final=60).write_parquet(data)
+    assert "4,000,001 rows" in tab.upload("learn", data.getvalue(), "all.parquet").text
 
 
 @pytest.mark.parametrize("chunked", [False, True])

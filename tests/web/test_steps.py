@@ -108,6 +108,13 @@ def test_what_is_no_table_is_refused_in_words(tab, step, data):
     assert "class.csv" in problem(tab.upload(step, data))
 
 
+def test_the_limit_on_groups_has_a_field_once_it_matters(tab):
+    tab.post("/example/group")
+    assert 'name="limit"' not in tab.get("/settings/group").text
+    assert "Most groups to count" in tab.adjust("group", {"limit": "5"}).text
+    assert 'name="limit"' in tab.get("/settings/group").text
+
+
 def test_percentages_are_read_as_typed():
     assert Settings.parse("level=３０％".encode()).keywords() == {"level": 0.3}
 

@@ -23,6 +23,7 @@ LABELS = {
     "level": Message("form.level"),
     "team_size": Message("form.team_size"),
     "threshold": Message("form.threshold"),
+    "limit": Message("form.limit"),
     "until": Message("form.until"),
     "method": Message("form.method"),
     "id": Message("form.id"),
@@ -141,6 +142,8 @@ def _fields(attempt: Attempt, sheet: ClassSheet | None, columns: list[str]) -> l
         methods = _GROUP_METHODS if attempt.step == "group" else _RULE_METHODS
         fields += [text("level"), text("team_size"), text("threshold")]
         fields.append(Field("method", "select", typed.get("method", ()), methods))
+    if "limit" in typed or _uncounted(attempt):
+        fields.append(text("limit"))
     if sheet:
         fields.append(select("id", sheet.names, automatic))
     if sheet and (set(columns) - set(sheet.names) or _concerns_submissions(attempt)):
@@ -151,6 +154,10 @@ def _fields(attempt: Attempt, sheet: ClassSheet | None, columns: list[str]) -> l
     if sheet or attempt.findings:
         fields.append(Field("all", "switch", typed.get("all", ())))
     return fields
+
+
+def _uncounted(attempt: Attempt) -> bool:
+    return isinstance(attempt.findings, GroupFindings) and attempt.findings.concept_count is None
 
 
 def _concerns_submissions(attempt: Attempt) -> bool:

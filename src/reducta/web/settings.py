@@ -66,9 +66,9 @@ class Settings:
             keywords["level"] = _percentage("level", self["level"])
         if self["threshold"]:
             keywords["threshold"] = _number("threshold", self["threshold"])
-        if self["team_size"]:
-            size = _number("team_size", self["team_size"])
-            keywords["team_size"] = int(size) if size.is_integer() else size
+        for name in filter(self.__getitem__, ("team_size", "limit")):
+            size = _number(name, self[name])
+            keywords[name] = int(size) if size.is_integer() else size
         return keywords
 
     def _of_columns(self, kind: str) -> dict[str, str]:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from reducta import work
-from reducta.errors import ReductaError
+from reducta.errors import LimitError, ReductaError
+from reducta.files.scan import open_scan
 from reducta.files.source import Upload
 from reducta.messages import Message
 from reducta.school.findings import Forecast, RuleFindings
@@ -18,6 +19,8 @@ from reducta.web.settings import Settings
 
 Step = Literal["learn", "load", "update", "predict", "group"]
 
+MAX_PARQUET_ROWS = 4_000_000  # the ids of a taller table would be compared in a temporary file
+
 _OF_FILE = {"sheet", "encoding", "id", "use", "ignore"}
 _OF_MARKS = {*_OF_FILE, "pass_mark", "out_of", "chapter", "assessment", "mark", "attempts"}
 # The settings that each step takes, and so the fields of its form.
@@ -26,7 +29,7 @@ SETTINGS: dict[Step, set[str]] = {
     "load": {"all"},
     "update": {*_OF_MARKS, "outcome", "fail", "match", "all"},
     "predict": {*_OF_MARKS, "until", "level", "match"},
-    "group": {*_OF_FILE, "team_size", "threshold", "method", "all"},
+    "group": {*_OF_FILE, "team_size", "threshold", "limit", "method", "all"},
 }
 
 
@@ -65,6 +68,9 @@ class Attempt:
 
 def _run(attempt: Attempt) -> Attempt:
     step, upload, basis = attempt.step, attempt.upload, attempt.basis
+    if (scan := open_scan(upload)) and scan.height > MAX_PARQUET_ROWS:
+        sizes = {"rows": scan.height, "limit": MAX_PARQUET_ROWS}
+        raise LimitError(Message("page.too_tall", file=upload.name, **sizes))
     keywords = {k: v for k, v in attempt.settings.keywords().items() if k in SETTINGS[step]}
     if step == "group":
         findings = group(upload, **keywords)
