@@ -18,6 +18,7 @@ CASES = [
     (label("nursery"), lambda: uci("nursery"), 0),
     (label("vote"), lambda: uci("vote"), 0),
     ("tall: 1,000,000 × 24, density 0.12", lambda: uniform(1_000_000, 24, 0.12), 0),
+    (label("car"), lambda: uci("car"), 0),
     ("wide: 100 × 2,000, density 0.1", lambda: uniform(100, 2000, 0.1), 0),
     ("sparse: 1,500 × 1,200, density 0.02", lambda: uniform(1500, 1200, 0.02), 0),
     ("dense: 50 × 36, density 0.7", lambda: uniform(50, 36, 0.7), 0),
@@ -26,6 +27,7 @@ CASES = [
 ICEBERGS = [
     (f"{label('mushroom')}, support 100", mushroom, 100),
     ("baskets: 100,000 × 1,000, support 20", lambda: baskets(100_000, 1000, 10), 20),
+    ("baskets: 100,000 × 1,000, support 200", lambda: baskets(100_000, 1000, 10), 200),
 ]
 
 START = "import numpy as np, reducta; reducta.Context(np.eye(65, dtype=bool)).lattice()\n"

@@ -8,8 +8,8 @@ import pytest
 from brute_lattice import SHAPES, as_pairs, concepts_of, random_table
 
 from reducta import Context, LimitError, ReductaError, work
+from reducta.fca import best_first, search, subtrees
 from reducta.fca import concepts as module
-from reducta.fca import search, sparse, subtrees
 from reducta.fca.concepts import iter_batches
 
 
@@ -70,13 +70,37 @@ def test_order_is_the_same_however_the_work_is_cut(shape, support, monkeypatch):
 def test_the_path_for_sparse_contexts_gives_the_same_list(height, width, density, monkeypatch):
     context = Context(random_table(0, height, width, density))
     monkeypatch.setattr(search, "_SHORT", 0)
-    monkeypatch.setattr(sparse, "_ROWS", 100)
     results = []
-    for threshold in (0, 100):
+    # As bits, as lists, and with some roots given up and so as bits again.
+    for threshold, patience in ((0, 0), (100, 10**6), (100, 1)):
         monkeypatch.setattr(search, "_SPARSE", threshold)
+        monkeypatch.setattr(subtrees, "_PATIENCE", patience)
         lists = [context.concepts(), context.concepts(3), context.largest_concepts(9)]
         results.append([(found.intents.tolist(), found.supports.tolist()) for found in lists])
-    assert results[0] == results[1]
+    assert results[0] == results[1] == results[2]
+
+
+def test_an_exponential_corner_of_a_sparse_context_is_refused_too():
+    table = np.eye(2000, dtype=bool)
+    table[:40, :40] = ~table[:40, :40]
+    with pytest.raises(LimitError):
+        Context(table).count_concepts(2, limit=10**6)
+
+
+@pytest.mark.parametrize(("height", "width", "density"), SHAPES)
+def test_the_largest_by_their_columns_agree_with_the_search(height, width, density):
+    context = Context(random_table(0, height, width, density))
+    everything = context.concepts()
+    found = module.Concepts(context, *best_first.largest(context, 40))
+    assert found.supports.tolist() == everything.largest(40).supports.tolist()
+    assert len(set(found) & set(everything)) == len(found)
+
+
+def test_the_largest_of_a_tall_dense_context():
+    table = np.random.default_rng(0).random((20_000, 70)) < 0.5
+    assert best_first.suits(Context(table), 5)
+    supports = Context(table).largest_concepts(5).supports.tolist()
+    assert supports == [20_000, *sorted(table.sum(axis=0), reverse=True)[:4]]
 
 
 def test_a_search_deeper_than_its_stack_goes_on(monkeypatch):
@@ -96,6 +120,7 @@ def test_concepts_are_a_sequence_with_names():
     context = Context([[1, 1, 0], [0, 1, 1]], ["duck", "<dog>"], ["flies", "swims", "barks"])
     concepts = context.concepts()
     assert (concepts[0].extent, concepts[0].intent) == (("duck", "<dog>"), ("swims",))
+    assert tuple(concepts[0]) == (("duck", "<dog>"), ("swims",))
     assert list(concepts[::-1]) == list(concepts)[::-1]
     assert list(concepts[concepts.supports == 1]) == list(concepts[1:3])
     assert concepts[-1] < concepts[1] <= concepts[0] > concepts[2]

@@ -141,3 +141,18 @@ def test_display_and_pickling():
     assert "<td>&lt;b&gt;0</td><td>×</td>" in context._repr_html_()
     assert "20 / 30" in context._repr_html_()
     assert pickle.loads(pickle.dumps(context)) == context
+
+
+def test_a_position_stands_for_a_name_unless_names_are_numbers():
+    table = [[1, 1, 0], [0, 1, 1]]
+    context = Context(table, ["duck", "dog"], "abc")
+    assert context.lattice().restrict(np.array([2, 0])).context.attributes == ("a", "c")
+    assert (context.intent([1]), context.extent(0)) == (("b", "c"), ("duck",))
+    assert Context(table, attributes=[5, 0, 7]).extent([0]) == (0, 1)
+    for names, wrong in [("abc", 3), ("abc", -1), ("abc", ["a"]), ([5, 0, 7], 1), (None, True)]:
+        with pytest.raises(ReductaError, match="has no"):
+            Context(table, attributes=names).restrict([wrong])
+
+
+def test_a_frame_without_rows_keeps_all_its_columns():
+    assert Context(pd.DataFrame(columns=["a", "b"])).attributes == ("a", "b")

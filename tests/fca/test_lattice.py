@@ -53,6 +53,23 @@ def test_restricting_gives_the_lattice_of_the_subcontext(height, width, density)
         assert cover_pairs(restricted) == cover_pairs(afresh)
 
 
+@pytest.mark.parametrize(("height", "width", "density"), SHAPES)
+def test_looking_subsets_up_gives_the_same_covers(height, width, density, monkeypatch):
+    context = Context(random_table(0, height, width, density))
+    expected = [cover_pairs(context.lattice(support)) for support in (0, 2)]
+    monkeypatch.setattr(covers, "_MANY_CONCEPTS", 2)
+    monkeypatch.setattr(covers, "_WORDS_A_SLICE", 2000)
+    assert [cover_pairs(context.lattice(support)) for support in (0, 2)] == expected
+
+
+def test_what_is_no_concept_of_the_lattice_is_refused():
+    lattice = Context([[1, 0], [0, 1]]).lattice()
+    for wrong in (4, -5, "a", [0, 1]):
+        for job in (lattice.index, lattice.lower_neighbours, lattice.meet):
+            with pytest.raises(ReductaError, match="no such concept"):
+                job(wrong)
+
+
 def test_covers_are_the_same_however_the_work_is_cut(monkeypatch):
     context = Context(random_table(0, 300, 18, 0.3))
     expected = context.lattice().covers

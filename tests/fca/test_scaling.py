@@ -83,3 +83,14 @@ def test_mistakes_are_named(scales, options, said):
 def test_too_many_values_are_refused():
     with pytest.raises(LimitError):
         Context.scale(pl.DataFrame({"serial": range(200_000)}))
+
+
+def test_ordered_categories_bring_their_order():
+    cells, values = ["low", "high", None], ["low", "high"]
+    for table in (
+        pd.DataFrame({"a": pd.Categorical(cells, values, ordered=True)}),
+        pl.DataFrame({"a": pl.Series(cells, dtype=pl.Enum(values))}),
+    ):
+        context = Context.scale(table, "ordinal")
+        assert context.attributes == ("a>=low", "a>=high")
+        assert context.to_numpy().tolist() == [[1, 0], [1, 1], [0, 0]]

@@ -93,6 +93,7 @@ def test_a_context_file(tmp_path):
     found = reducta.group(tmp_path / "class.cxt", ignore=["2"])
     assert (found.interchangeable, found.skipped[0].name) == ((("0", "1"),), "2")
     assert found.groups[0].students == ("Li", "Li [2]", "Wu")
+    assert reducta.group(context, ignore="2").groups == found.groups
     with pytest.raises(ReductaError, match="no traits"):
         reducta.group(tmp_path / "class.cxt", ignore=["0", "1", "2"])
 

@@ -17,7 +17,7 @@ from reducta.jit import inline, kernel
 
 # Each level of the stack has three sets: its closed set, the attributes that may be added at or
 # below it, and those that it has yet to try. An attribute that may not be added is *barred*.
-SETS, TO_TRY = 3, 2
+SETS, ALLOWED, TO_TRY = 3, 1, 2
 # Each level's frame: its first row, its number of rows, and which of them are in the extent.
 FIELDS = 3
 FIRST, HEIGHT, EXTENT = range(FIELDS)

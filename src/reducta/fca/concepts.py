@@ -16,7 +16,7 @@ from reducta import bits, work
 from reducta.bits import Words
 from reducta.display.table import html_table
 from reducta.errors import LimitError, ReductaError
-from reducta.fca import names, packed, subtrees
+from reducta.fca import best_first, names, packed, subtrees
 from reducta.fca.search import Search, is_wide
 from reducta.fca.subtrees import Branch, Found
 from reducta.messages import Message
@@ -55,6 +55,10 @@ class Concept:
     def intent(self) -> tuple[Hashable, ...]:
         """The attributes."""
         return names.pick(self.context.attributes, bits.members(self.packed_intent))
+
+    def __iter__(self) -> Iterator[tuple[Hashable, ...]]:
+        """A concept is a pair, so `extent, intent = concept` works."""
+        return iter((self.extent, self.intent))
 
     def __le__(self, other: Concept) -> bool:
         return not (other.packed_intent & ~self.packed_intent).any()
@@ -153,6 +157,8 @@ def iter_concepts(context: Context, min_support: int = 0) -> Iterator[Concept]:
 def largest_concepts(context: Context, k: int) -> Concepts:
     """The `k` concepts with the most objects, the largest first, however many others there are."""
     require_count("k", k)
+    if best_first.suits(context, k):
+        return Concepts(context, *best_first.largest(context, k))
     search = Search(context, 0, dual=False)
     best = Concepts(context, *search.decode([], ends=True)).largest(k)
 

@@ -98,7 +98,7 @@ class Context:
 
     def positions(self, attributes: Iterable[Hashable]) -> NDArray[np.intp]:
         """The column numbers of some attributes."""
-        return names.locate(attributes, self._attribute_index)
+        return self._attribute_index.locate(attributes)
 
     def having(self, attributes: NDArray[np.intp]) -> Words:
         """`extent` for column numbers, packed."""
@@ -114,7 +114,7 @@ class Context:
 
     def intent(self, objects: Iterable[Hashable]) -> tuple[Hashable, ...]:
         """The attributes that all these objects have."""
-        shared = self.shared_by(names.locate(objects, self._object_index))
+        shared = self.shared_by(self._object_index.locate(objects))
         return names.pick(self.attributes, bits.members(shared))
 
     def closure(self, attributes: Iterable[Hashable]) -> tuple[Hashable, ...]:
@@ -197,12 +197,12 @@ class Context:
         return luxenburger_basis(self, min_support, min_confidence, limit)
 
     @cached_property
-    def _attribute_index(self) -> dict[Hashable, int]:
-        return names.index(self.attributes)
+    def _attribute_index(self) -> names.Index:
+        return names.Index(self.attributes)
 
     @cached_property
-    def _object_index(self) -> dict[Hashable, int]:
-        return names.index(self.objects)
+    def _object_index(self) -> names.Index:
+        return names.Index(self.objects)
 
     def _with_rows(self, rows: Words) -> Context:
         return Context(Incidence(rows, len(self.attributes)), self.objects, self.attributes)

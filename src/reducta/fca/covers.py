@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,14 +20,39 @@ from reducta.messages import Message
 
 Covers = NDArray[np.int32]
 Result = TypeVar("Result")
+Slices = Iterator[tuple[work.Place, list[Result]]]
 
 _LEVELS = 32
 _STEPS_A_SECOND = 1e9
 _WORDS_FOUND = 2**15  # stays in the processor's cache
+_WORDS_A_SLICE = 2**21
+_MANY_CONCEPTS = 1500  # fewer are not worth compiling another kernel
+_LONGEST_INTENT, _MOST_SUBSETS = 20, 400  # the latter on average
+_LAST = (2**62,)
+
+
+class Neighbours(NamedTuple):
+    """Lower neighbours, in memory that the next ones will take."""
+
+    owners: NDArray[np.int32]  # the position of the concept above
+    sizes: NDArray[np.int32]  # the number of rows
+    intents: Words
 
 
 def find_covers(concepts: Concepts, limit: int) -> Covers:
     """The (lower, upper) positions among concepts that include all above any of them."""
+    parts, number = {}, 0
+    for place, pairs in _by_subsets(concepts) or _by_extents(concepts):
+        parts[place] = pairs
+        number += sum(map(len, pairs))
+        if number > limit:
+            raise LimitError(Message("concepts.too_many_covers", limit=limit), "min_support")
+    ordered = [pairs for place in sorted(parts) for pairs in parts[place]]
+    return np.concatenate([np.empty((0, 2), np.int32), *ordered])
+
+
+def _by_extents(concepts: Concepts) -> Slices[Covers]:
+    """Work out each concept's lower neighbours, and look them up."""
     context = concepts.context
     height, width = context.shape
     dual = is_wide(context)
@@ -38,19 +63,47 @@ def find_covers(concepts: Concepts, limit: int) -> Covers:
     least = 1 if dual else max(1, int(concepts.supports.min(initial=height)))
     lookup = Lookup(closed)
 
-    def link(owners: NDArray[np.int32], neighbours: Words) -> Covers:
-        found = lookup.find(neighbours)
-        pairs = np.column_stack((owners, found) if dual else (found, owners))
-        return pairs if found.min(initial=0) >= 0 else pairs[found >= 0]
+    def link(found: Neighbours) -> Covers:
+        positions = lookup.find(found.intents)
+        pairs = np.column_stack((found.owners, positions) if dual else (positions, found.owners))
+        return pairs if positions.min(initial=0) >= 0 else pairs[positions >= 0]
 
-    parts, number = {}, 0
-    for place, pairs in lower_neighbours(rows, width, closed, least, link):
-        parts[place] = pairs
-        number += sum(map(len, pairs))
-        if number > limit:
-            raise LimitError(Message("concepts.too_many_covers", limit=limit), "min_support")
-    ordered = [pairs for place in sorted(parts) for pairs in parts[place]]
-    return np.concatenate([np.empty((0, 2), np.int32), *ordered])
+    rows, weights = packed.distinct(rows)
+    rows = rows.repeat(weights, axis=0) if least > 1 else rows
+    return lower_neighbours(rows, width, closed, link, least=least)
+
+
+def _by_subsets(concepts: Concepts) -> Slices[Covers] | None:
+    """Look up the subsets of each intent, if there are so few that this is the quicker way."""
+    if len(concepts) < _MANY_CONCEPTS:
+        return None
+    sizes, width = bits.sizes(concepts.intents), concepts.context.shape[1]
+    bottom = sizes[-1] == width
+    sizes = sizes[: len(sizes) - bottom]
+    if sizes.max() > _LONGEST_INTENT:
+        return None
+    ends = np.concatenate(([0], np.cumsum(1 << sizes)))
+    if ends[-1] > len(sizes) * min(width, _MOST_SUBSETS):
+        return None
+    lookup = Lookup(concepts.intents)
+    step = _WORDS_A_SLICE // (8 + concepts.intents.shape[1])
+
+    def job(part: range, _seconds: float) -> tuple[list[Covers], range | None]:
+        stop = min(part.stop, int(ends.searchsorted(ends[part.start] + step)))
+        pairs = lookup.greatest_subsets(slice(part.start, stop), ends[stop] - ends[part.start])
+        return [pairs], range(stop, part.stop) or None
+
+    def slices() -> Slices[Covers]:
+        lowest = np.ones(len(sizes), np.bool_)
+        for place, pairs in _explore(job, len(sizes)):
+            lowest[pairs[0][:, 1]] = False
+            yield place, pairs
+        if bottom:  # It lies under all that have nothing else below.
+            uppers = np.flatnonzero(lowest)
+            pairs_below = np.column_stack((np.full_like(uppers, len(sizes)), uppers))
+            yield _LAST, [pairs_below.astype(np.int32)]
+
+    return slices()
 
 
 def covers_among(concepts: Concepts) -> Covers:
@@ -72,21 +125,20 @@ def lower_neighbours(
     rows: Words,
     width: int,
     intents: Words,
-    least: int,
-    digest: Callable[[NDArray[np.int32], Words], Result],
-) -> Iterator[tuple[work.Place, list[Result]]]:
-    """Call `digest` on this machine's threads with positions in `intents` and their neighbours.
+    digest: Callable[[Neighbours], Result],
+    *,
+    least: int = 1,
+    sizes_only: bool = False,
+) -> Slices[Result]:
+    """Call `digest` on this machine's threads with the neighbours of some `intents` at a time.
 
-    Neighbours with fewer than `least` objects may be left out.
+    Neighbours with fewer than `least` rows may be left out.
     """
-    rows, weights = packed.distinct(rows)
-    if least > 1:
-        rows = rows.repeat(weights, axis=0)
     columns, all_rows = transpose(rows, width), bits.full(len(rows))
     words, span = rows.shape[1], columns.shape[1]
     row_cost: int = words + int(bits.sizes(rows).sum()) // max(1, len(rows))
 
-    def job(part: range, seconds: float) -> tuple[tuple[int, list[Result]], range | None]:
+    def job(part: range, seconds: float) -> tuple[list[Result], range | None]:
         stack = np.zeros((_LEVELS, SETS, words), np.uint64)
         levels = np.zeros((_LEVELS, FIELDS), np.int64)
         extents = np.empty((_LEVELS * span, 2), np.uint64)
@@ -97,21 +149,34 @@ def lower_neighbours(
         frame_columns = np.empty(width * (span + _LEVELS), np.uint64)
         parts = np.empty(2 * width + 1, np.int64)
         room = _WORDS_FOUND // words + 2 * width + 1
-        found, owners = np.empty((room, words), np.uint64), np.empty(room, np.int32)
+        owners, sizes = np.empty((2, room), np.int32)
+        found = np.empty((1 if sizes_only else room, words), np.uint64)
         at, steps, results = part.start, int(seconds * _STEPS_A_SECOND), []
         while at < part.stop and steps >= 0:
             at, number, steps = find_neighbours(
-                rows, columns, intents, stack, levels, extents, frame_objects, frame_columns,
-                parts, found, owners, bits.loop_over(rows), row_cost, least, at, part.stop, steps,
+                rows, columns, intents, stack, levels, extents, frame_objects, frame_columns, parts,
+                found, owners, sizes, bits.loop_over(rows), row_cost, least, at, part.stop, steps,
             )  # fmt: skip
-            results.append(digest(owners[:number], found[:number]))
-        return (at - part.start, results), range(at, part.stop) or None
+            results.append(digest(Neighbours(owners[:number], sizes[:number], found[:number])))
+        return results, range(at, part.stop) or None
+
+    return _explore(job, len(intents))
+
+
+def _explore(
+    job: Callable[[range, float], tuple[list[Result], range | None]], count: int
+) -> Slices[Result]:
+    """Do a job for `count` concepts on this machine's threads, and report its progress."""
+
+    def counted(part: range, seconds: float) -> tuple[tuple[int, list[Result]], range | None]:
+        results, left = job(part, seconds)
+        return (len(part) - len(left or ()), results), left
 
     done = 0
-    with closing(work.explore(job, range(len(intents)), _halve, work.threads)) as slices:
+    with closing(work.explore(counted, range(count), _halve, work.threads)) as slices:
         for place, (number, results) in slices:
             done += number
-            work.report(Message("concepts.finding_covers"), done / max(1, len(intents)))
+            work.report(Message("concepts.finding_covers"), done / max(1, count))
             yield place, results
 
 

@@ -16,6 +16,7 @@ from reducta.errors import LimitError
 from reducta.fca import names, packed, pseudo_intents
 from reducta.fca.concepts import require_count
 from reducta.fca.incidence import require_share
+from reducta.fca.names import braced
 from reducta.messages import Message
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Implication:
     confidence: float = 1.0
 
     def __str__(self) -> str:
-        return f"{_braced(self.premise)} → {_braced(self.conclusion)}"
+        return f"{braced(self.premise)} → {braced(self.conclusion)}"
 
 
 class Implications(Sequence[Implication]):
@@ -104,7 +105,7 @@ class Implications(Sequence[Implication]):
 
     def _repr_html_(self) -> str:
         rows = (
-            [_braced(one.premise), _braced(one.conclusion), one.support, f"{one.confidence:.1%}"]
+            [braced(one.premise), braced(one.conclusion), one.support, f"{one.confidence:.1%}"]
             for one in self[:_SHOWN]
         )
         return html_table(["premise", "conclusion", "support", "confidence"], rows, len(self))
@@ -168,7 +169,3 @@ def luxenburger_basis(
     premises, lower = intents[upper[kept]], lower[kept]
     conclusions = intents[lower] & ~premises
     return Implications(context, premises, conclusions, supports[lower], confidences[kept])
-
-
-def _braced(attributes: Iterable[Hashable]) -> str:
-    return f"{{{', '.join(map(str, attributes))}}}"

@@ -124,7 +124,8 @@ def _of_frame(source: Any) -> Incidence:
     series = columns_of(frame)
     height = len(source) if frames.library_of(source) == "pandas" else frame.height
     objects, attributes = labels_of(source, frame.columns)
-    if len(series) > 1 and series[0].dtype.to_python() is str and series[0].is_unique().all():
+    worded = height and len(series) > 1 and series[0].dtype.to_python() is str
+    if worded and series[0].is_unique().all():
         objects, attributes = series.pop(0).to_list(), attributes[1:]
     columns = np.empty((len(series), bits.word_count(height)), np.uint64)
     for position, column in enumerate(series):

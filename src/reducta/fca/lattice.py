@@ -74,9 +74,9 @@ class Lattice:
 
     def index(self, concept: Concept | int) -> int:
         """A concept's position."""
-        if not isinstance(concept, Concept):
-            return range(len(self))[concept]
-        if (position := self._find(concept)) < 0:
+        if isinstance(concept, int | np.integer) and -len(self) <= concept < len(self):
+            return int(concept) % len(self)
+        if not isinstance(concept, Concept) or (position := self._find(concept)) < 0:
             raise ReductaError(Message("concepts.not_in_lattice"))
         return position
 
@@ -214,7 +214,7 @@ class Lattice:
         return int(self._lookup.find(concept.packed_intent[None])[0])
 
     def _intents(self, concepts: Iterable[Concept | int]) -> Words:
-        given = [one if isinstance(one, Concept) else self[one] for one in concepts]
+        given = [one if isinstance(one, Concept) else self[self.index(one)] for one in concepts]
         if not all(map(self._is_of_context, given)):
             raise ReductaError(Message("concepts.not_in_lattice"))
         intents = np.array([concept.packed_intent for concept in given], np.uint64)

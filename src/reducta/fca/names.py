@@ -1,7 +1,8 @@
 """The names of a context's objects or attributes, and the way between names and positions."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from reducta.messages import Message
 Names = Sequence[Hashable]
 
 _REPEATED = -1
+_TRUTH = bool, np.bool_
 
 
 def settle(names: Iterable[Hashable] | None, count: int, setting: str) -> Names:
@@ -34,26 +36,47 @@ def require_distinct(attributes: Names) -> None:
         raise ReductaError(Message("context.repeated_name", name=name))
 
 
-def index(names: Names) -> dict[Hashable, int]:
-    """What `locate` looks names up in."""
-    positions: dict[Hashable, int] = {}
-    for position, name in enumerate(names):
-        positions[name] = _REPEATED if name in positions else position
-    return positions
+class Index:
+    """Finds names. Where no name is a whole number, a position will do for one.
 
+    >>> Index("abc").locate(["c", 0]).tolist()
+    [2, 0]
+    """
 
-def locate(wanted: Iterable[Hashable], positions: Mapping[Hashable, int]) -> NDArray[np.intp]:
-    """The position of each name. A lone string is one name, not its letters."""
-    found = []
-    for name in [wanted] if isinstance(wanted, str) else wanted:
-        if name not in positions:
-            raise ReductaError(Message("context.unknown_name", name=name))
-        if positions[name] == _REPEATED:
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self._positions: dict[Hashable, int] = {}
+        for position, name in enumerate(names):
+            self._positions[name] = _REPEATED if name in self._positions else position
+
+    def locate(self, wanted: Iterable[Hashable]) -> NDArray[np.intp]:
+        """The position of each name. A lone string or number is one name."""
+        several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+        return np.fromiter(map(self._find, wanted if several else [wanted]), np.intp)
+
+    def _find(self, name: Hashable) -> int:
+        position = self._positions.get(name) if isinstance(name, Hashable) else None
+        if position == _REPEATED:
             raise ReductaError(Message("context.repeated_name", name=name))
-        found.append(positions[name])
-    return np.array(found, np.intp)
+        if isinstance(name, _TRUTH):  # True equals 1, so a mask would pass for names.
+            named = position is not None and isinstance(self._names[position], _TRUTH)
+            position = position if named else None
+        elif position is None and isinstance(name, int | np.integer) and not self._numbered:
+            position = int(name) if 0 <= name < len(self._names) else None
+        if position is None:
+            raise ReductaError(Message("context.unknown_name", name=name))
+        return position
+
+    @cached_property
+    def _numbered(self) -> bool:
+        return any(isinstance(name, int | np.integer) for name in self._names)
 
 
 def pick(names: Names, positions: NDArray[np.intp]) -> tuple[Hashable, ...]:
     """The names at some positions."""
     return tuple(names[position] for position in positions.tolist())
+
+
+def braced(names: Iterable[Hashable]) -> str:
+    """Names written as a set."""
+    return f"{{{', '.join(map(str, names))}}}"

@@ -36,6 +36,7 @@ def find_neighbours(
     parts: NDArray[np.int64],
     found: Words,
     owners: NDArray[np.int32],
+    sizes: NDArray[np.int32],
     words: Sized,
     row_cost: int,
     least: int,
@@ -43,16 +44,18 @@ def find_neighbours(
     stop: int,
     steps: int,
 ) -> tuple[int, int, int]:
-    """Go through `intents[at:stop]`, until out of steps or of room in `found`.
+    """Go through `intents[at:stop]`, until out of steps or of room in `owners`.
 
+    Where only the `sizes` of the neighbours are wanted, `found` has a single row.
     `row_cost` is about what it takes to put one row in a frame, in words of columns.
     The first level of the stack has all objects, no attribute as its intent and all as the others.
     Returns the next position, the number of neighbours and the steps left.
     """
     size, width = len(words), len(columns)
     everything = pointer(stack, size)
+    stride = size if len(found) > 1 else 0
     level = number = 0
-    while at < stop and steps >= 0 and number + width < len(found):
+    while at < stop and steps >= 0 and number + width < len(owners):
         intent = pointer(intents, at * size)
         at += 1
         if not _exceeds(everything, intent, size):
@@ -105,10 +108,10 @@ def find_neighbours(
         more = True
         while more:
             # With no attribute to cut by, only the bottom is left below.
-            neighbour, base = pointer(found, number * size), intent if live else everything
+            neighbour, base = pointer(found, number * stride), intent if live else everything
             for w in range(size):
                 neighbour[w] = base[w]
-            owners[number] = at - 1
+            owners[number], sizes[number] = at - 1, best >> 32 if live else 0
             number += 1
             steps -= 20 + 2 * (live + size)
             live, best = _absorb(table, span, extent, length, keys, marks, live, best, neighbour)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from reducta import bits, work
 from reducta.bits import Words, lowest_bit, pointer
+from reducta.fca.lookup import Lookup
 from reducta.jit import kernel
 
 _ONE = np.uint64(1)
@@ -72,13 +73,14 @@ def derive(sets: Words, duals: Words) -> Words:
 
 
 def distinct(sets: Words) -> tuple[Words, NDArray[np.int64]]:
-    """The sets sorted by their last word, with equal neighbours merged and counted."""
-    last = sets[:, -1]
-    ordered = np.sort(last)[:, None] if sets.shape[1] == 1 else sets.take(np.argsort(last), axis=0)
-    fresh = np.ones(len(sets) + 1, np.bool_)
-    fresh[1:-1] = (ordered[1:] != ordered[:-1]).any(axis=1)
-    starts = np.flatnonzero(fresh)
-    return ordered.take(starts[:-1], axis=0), np.diff(starts)
+    """Each different set, sorted by the last word, and how often it stands."""
+    if sets.shape[1] == 1:
+        words, counts = np.unique(sets, return_counts=True)
+        return words[:, None], counts
+    counts = np.bincount(Lookup(sets).firsts)
+    kept = np.flatnonzero(counts > 0)
+    kept = kept[np.argsort(sets[kept, -1])]
+    return sets.take(kept, axis=0), counts[kept]
 
 
 def _step(sets: Words) -> int:

@@ -42,6 +42,7 @@ class Path(NamedTuple):
     # further down that still lacks this one.
     blockers: NDArray[np.int32]
     order: Integers
+    rooted: Integers  # by attribute: where the blocks start and stop that have premises led by it
     scratch: Words  # room for two sets, and for a word an attribute
 
 
@@ -55,6 +56,7 @@ def search(rows: Words, weights: Integers, width: int, min_support: int) -> Iter
         np.full(levels, width),
         np.empty((levels, width), np.int32),
         np.arange(len(rows)),
+        np.zeros((width, 2), np.int64),
         np.empty(2 * words + width, np.uint64),
     )
     # Level 0 stands above the top concept, so that every level has a parent.
@@ -93,7 +95,7 @@ def _walk(
     count: int,
 ) -> tuple[int, int]:
     """Go on from `level` until the slice is spent, `found` is full, or the walk ends at level 0."""
-    intents, sizes, cursors, blockers, order, scratch = path
+    intents, sizes, cursors, blockers, order, rooted, scratch = path
     words, width = len(everything), blockers.shape[1]
     grown, closure = pointer(scratch, 0), pointer(scratch, words)
     lacking = pointer(scratch, 2 * words)
@@ -128,8 +130,10 @@ def _walk(
 
         if _first_difference(grown, closure, words) < width:
             effort += width + words * count // 16
-            if _saturate(grown, closure, intent, new, found, count, lacking):
+            if _saturate(grown, closure, intent, new, found, count, pointer(rooted, 0), lacking):
                 _record(found, count, grown, closure, support)
+                blocks = pointer(rooted, 2 * _next_member(grown, 0, words))
+                blocks[0], blocks[1] = blocks[0] if blocks[1] else count >> 6, (count >> 6) + 1
                 count += 1
                 first = _first_difference(closure, intent, words)
             else:
@@ -163,6 +167,7 @@ def _saturate(
     new: int,
     found: Found,
     count: int,
+    rooted: Pointer,
     lacking: Pointer,
 ) -> bool:
     """Apply the implications to `grown`, and tell whether it ends as a pseudo-intent.
@@ -174,26 +179,39 @@ def _saturate(
     common, holders = pointer(found.common, 0), pointer(found.holders, 0)
     changed, untouched = True, True
     while changed:
-        changed = False
+        changed, done = False, count
         for attribute in range(width):
             lacking[attribute] = _NONE if _has(grown, attribute) else _ALL
-        for block in range((count - 1) >> 6, -1, -1):  # The newest are the likeliest to apply.
-            barred = _NONE
-            for word in range(words):
-                barred |= common[block * words + word] & ~grown[word]
-                if barred:
-                    break
-            # The intent respects every implication, so the first to add anything holds `new`.
-            if barred or (untouched and not holders[block * width + new]):
-                continue
-            for attribute in range(width):
-                barred |= holders[block * width + attribute] & lacking[attribute]
-            if _apply(pointer(found.closures, 64 * block * words), ~barred, grown, words):
-                closed = _first_difference(grown, closure, words) >= width
-                if closed or _first_difference(grown, intent, words) < new:
-                    return False
-                changed, untouched = True, False
+        # A premise can apply only if its first attribute is there. The newest are the likeliest.
+        root = _next_member(grown, 0, words)
+        while root < width:
+            newest, oldest = min(done, rooted[2 * root + 1]), rooted[2 * root]
+            for block in range(newest - 1, oldest - 1, -1):
+                done, barred = block, _NONE
+                for word in range(words):
+                    barred |= common[block * words + word] & ~grown[word]
+                # The intent respects every implication, so the first to add anything holds `new`.
+                if barred or (untouched and not holders[block * width + new]):
+                    continue
+                for attribute in range(width):
+                    barred |= holders[block * width + attribute] & lacking[attribute]
+                if _apply(pointer(found.closures, 64 * block * words), ~barred, grown, words):
+                    closed = _first_difference(grown, closure, words) >= width
+                    if closed or _first_difference(grown, intent, words) < new:
+                        return False
+                    changed, untouched = True, False
+            root = _next_member(grown, root + 1, words)
     return True
+
+
+@kernel
+def _next_member(members: Pointer, start: int, words: int) -> int:
+    """The least member from `start` on, which is past the end if there is none."""
+    for word in range(start >> 6, words):
+        left = members[word] & (~(_bit(start) - _ONE) if word == start >> 6 else _ALL)
+        if left:
+            return 64 * word + lowest_bit(left)
+    return 64 * words
 
 
 @kernel

@@ -27,6 +27,7 @@ SCALES = ("nominal", "ordinal", "interordinal", "threshold")
 Scales = Scale | Mapping[Any, Scale]
 Orders = Mapping[Any, Sequence[Any]]
 
+_ORDERED = ("ordinal", "interordinal")
 _SIGNS = {"nominal": ["="], "ordinal": [">="], "interordinal": ["<=", ">="]}
 _UNKNOWN = "?"  # a value of its own on a nominal scale, but it has no place in an order
 
@@ -39,6 +40,7 @@ def scale_table(table: Any, scales: Scales, threshold: float, order: Orders) -> 
     for name in [*order, *(() if isinstance(scales, str) else scales)]:
         if name not in headers:
             raise ReductaError(Message("context.no_column", column=name, columns=list(headers)))
+    order = {**_declared_orders(table, frame, headers, scales), **order}
 
     attributes: list[Hashable] = []
     columns = [np.empty((0, bits.word_count(frame.height)), np.uint64)]
@@ -68,11 +70,28 @@ def _frame_of(table: Any) -> tuple[pl.DataFrame, Names]:
     return pl.DataFrame(series), range(len(series))
 
 
+def _declared_orders(table: Any, frame: pl.DataFrame, headers: Names, scales: Scales) -> Orders:
+    """The values of ordered categoricals and enums, where their scale needs an order."""
+    orders = {}
+    for name, dtype in zip(headers, frame.dtypes, strict=True):
+        if _asked_scale(name, scales) not in _ORDERED:
+            continue
+        if isinstance(dtype, pl.Enum):
+            orders[name] = dtype.categories.to_list()
+        elif frames.library_of(table) == "pandas" and getattr(table[name].dtype, "ordered", False):
+            orders[name] = table[name].dtype.categories.tolist()
+    return orders
+
+
+def _asked_scale(name: Hashable, scales: Scales) -> Scale:
+    return scales if isinstance(scales, str) else scales.get(name, "nominal")
+
+
 def _scale_of(name: Hashable, cells: pl.Series, scales: Scales, order: Orders) -> Scale:
     """One ordinal scale for all columns leaves those nominal that have no order."""
-    scale = scales if isinstance(scales, str) else scales.get(name, "nominal")
+    scale = _asked_scale(name, scales)
     require_choice("scale", scale, SCALES)
-    if scales in ("ordinal", "interordinal") and name not in order and _first_word(cells):
+    if scales in _ORDERED and name not in order and _first_word(cells):
         return "nominal"
     return scale
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from reducta import bits, work
 from reducta.bits import Words
 from reducta.fca import packed, sparse
-from reducta.fca.subtrees import Branch, Found, Roots, Subtree
+from reducta.fca.subtrees import Branch, Found, Roots, arranged
 
 if TYPE_CHECKING:
     from reducta.fca.context import Context
@@ -72,14 +72,14 @@ class Search:
         return Decoded(intents, supports)
 
     def _decode(self, part: Found, intents: Words, supports: NDArray[np.int64]) -> None:
-        assert part.numbering is not None
+        assert part.write is not None
         if self._dual:
             extents = np.empty((part.number, bits.word_count(len(self._rows))), np.uint64)
-            part.numbering.into(part.sets, extents)
+            part.write(extents)
             packed.derive_into(extents, self._rows, intents)
-            supports[:] = bits.sizes(part.sets)
+            supports[:] = bits.sizes(extents)
         else:
-            part.numbering.into(part.sets, intents)
+            part.write(intents)
             supports[:] = part.supports
 
 
@@ -108,21 +108,8 @@ def _arrange(rows: Words, width: int, min_support: int) -> list[Branch]:
     order = np.argsort(counts, kind="stable")
     order = order[useful[order]]
     counts, words = counts[order], bits.word_count(len(order))
-    # A minimum support shortens the projected rows further, so denser contexts gain too.
+    # A minimum support shortens the rows further, so denser contexts gain too.
     if words > _SHORT and counts.sum() < _SPARSE * min(min_support, 4) * words * len(rows):
         roots = range(np.count_nonzero(counts < len(rows)))
         return [Roots(sparse.to_lists(rows, order, counts), roots)]
-    return [_dense(rows, width, order)]
-
-
-def _dense(rows: Words, width: int, order: NDArray[np.int64]) -> Subtree:
-    """The commonest members fill the last word, which sorts the rows so that like ones meet."""
-    originals = np.full(64 * bits.word_count(len(order)), -1)
-    originals[len(originals) - len(order) :] = order
-    places = np.full(width, -1)
-    places[order] = np.flatnonzero(originals >= 0)
-    rows, weights = packed.distinct(packed.Renumbering(places, len(originals))(rows))
-    common = packed.fold(np.bitwise_and, rows)
-    allowed = bits.pack(originals >= 0) & ~common
-    sets = np.array([common, allowed, allowed])
-    return Subtree(rows, weights, sets, packed.Renumbering(originals, width))
+    return [arranged(rows, order)]

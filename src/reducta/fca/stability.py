@@ -9,17 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta import bits, work
-from reducta.bits import Words
+from reducta import work
 from reducta.fca import packed
 from reducta.fca.concepts import Concepts
-from reducta.fca.covers import Covers, is_below, lower_neighbours
+from reducta.fca.covers import Covers, Neighbours, is_below, lower_neighbours
 from reducta.fca.search import is_wide
 from reducta.messages import Message
 
 EXACT_LIMIT = 5000  # concepts, as the exact value takes quadratic time
 
-_WORDS_AT_ONCE = 2**20
 _LINKS_AT_ONCE = 2**22
 
 
@@ -55,17 +53,16 @@ def stability_bounds(concepts: Concepts, covers: Covers, *, whole: bool) -> Boun
         return bounds
     # The neighbours that were cut off count too, so all are found afresh.
     context = concepts.context
-    step = 1 + _WORDS_AT_ONCE // context.columns.shape[1]
-    slices = lower_neighbours(context.rows, context.shape[1], concepts.intents, 1, _copies)
-    for uppers, intents in (batch for _, batches in slices for batch in batches):
-        for start in range(0, len(uppers), step):
-            extents = packed.derive(intents[start : start + step], context.columns)
-            narrow(uppers[start : start + step], bits.sizes(extents))
+    rows, weights = packed.distinct(context.rows)  # Sorted rows make short extents.
+    rows, width = rows.repeat(weights, axis=0), context.shape[1]
+    for _, batches in lower_neighbours(rows, width, concepts.intents, _copies, sizes_only=True):
+        for uppers, lower_supports in batches:
+            narrow(uppers, lower_supports)
     return bounds
 
 
-def _copies(uppers: NDArray[np.int32], intents: Words) -> tuple[NDArray[np.int32], Words]:
-    return uppers.copy(), intents.copy()
+def _copies(found: Neighbours) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    return found.owners.copy(), found.sizes.astype(np.int64)
 
 
 def _exact(concepts: Concepts) -> NDArray[np.float64]:

@@ -5,6 +5,8 @@ A subtree carries just the rows that it needs, so a slice is the same on a threa
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +14,15 @@ from numpy.typing import NDArray
 
 from reducta import bits
 from reducta.bits import Words
-from reducta.fca import sparse
-from reducta.fca.close_by_one import EXTENT, FIELDS, SETS, TO_TRY, descend
+from reducta.fca import packed, sparse
+from reducta.fca.close_by_one import ALLOWED, EXTENT, FIELDS, SETS, TO_TRY, descend
+from reducta.fca.occurrences import Scratch, deliver
 from reducta.fca.packed import Renumbering
 
 _STEPS_A_SECOND = 6e8
 _STEPS_A_SET = 24  # about the fewest
+_MEMBERS_A_SET = 16  # on average, or the room for them runs out first
+_PATIENCE = 1000  # steps a row; a root that takes more as lists is quicker as bits
 _LEVELS = 48
 
 
@@ -27,7 +32,7 @@ class Subtree(NamedTuple):
     rows: Words
     weights: NDArray[np.int64]
     sets: Words
-    numbering: Renumbering | sparse.Projections
+    numbering: Renumbering
 
     def halves(self) -> list[Branch]:
         """An earlier and a later part, or itself alone."""
@@ -43,7 +48,7 @@ class Subtree(NamedTuple):
 
 
 class Roots(NamedTuple):
-    """The subtrees of some attributes of a sparse context, which are yet to be projected."""
+    """The subtrees of some attributes of a sparse context."""
 
     lists: sparse.Lists
     ranks: range
@@ -54,26 +59,44 @@ class Roots(NamedTuple):
         parts = self.ranks[middle:], self.ranks[:middle]
         return [Roots(self.lists, ranks) for ranks in parts if ranks]
 
-    def opened(self, min_support: int) -> list[Branch]:
-        """The first few as one subtree, and the rest."""
-        starts = self.lists.starts
-        if not self.ranks or starts[self.ranks.stop] - starts[self.ranks.stop - 1] < min_support:
-            return []
-        rows, sets, numbering, rest = sparse.project(self.lists, self.ranks, min_support)
-        first = Subtree(rows, np.ones(len(rows), np.int64), sets, numbering)
-        return [first, Roots(self.lists, rest)] if rest else [first]
+    def as_bits(self, min_support: int) -> Subtree:
+        """The first root, with just its objects and the attributes that are frequent among them."""
+        root, order = self.ranks[-1], self.lists.order
+        rows = self.lists.rows[self.lists.objects(root)]
+        ranks = np.flatnonzero(packed.tally(rows)[order] >= min_support)
+        subtree = arranged(rows, order[ranks])
+        flags = np.zeros((SETS, 64 * subtree.rows.shape[1]), np.bool_)
+        flags[ALLOWED, -len(ranks) :], flags[TO_TRY, -len(ranks) :] = ranks >= root, ranks == root
+        return subtree._replace(sets=bits.pack(flags))
 
 
 Branch = Subtree | Roots
 
 
 class Found(NamedTuple):
-    """Closed sets in their subtree's numbering. The arrays are empty if they were only counted."""
+    """Closed sets. Unless they were only counted, `write` packs them into an array of that many."""
 
     number: int
-    sets: Words
     supports: NDArray[np.int64]
-    numbering: Renumbering | sparse.Projections | None
+    write: Callable[[Words], None] | None
+
+
+def arranged(rows: Words, order: NDArray[np.int64]) -> Subtree:
+    """All that is below the intersection of all rows, with only the members in `order`.
+
+    Its last members fill the last word, which sorts the rows so that like ones meet.
+    """
+    width = 64 * rows.shape[1]
+    originals = np.full(64 * bits.word_count(len(order)), -1)
+    originals[len(originals) - len(order) :] = order
+    places = np.full(width, -1)
+    places[order] = np.flatnonzero(originals >= 0)
+    rows, weights = packed.distinct(Renumbering(places, len(originals))(rows))
+    common = packed.fold(np.bitwise_and, rows)
+    allowed = bits.pack(originals >= 0) & ~common
+    return Subtree(
+        rows, weights, np.array([common, allowed, allowed]), Renumbering(originals, width)
+    )
 
 
 def search(
@@ -87,14 +110,14 @@ def search(
     while branches and steps >= 0:
         first, *later = branches
         if isinstance(first, Roots):
-            branches = first.opened(min_support) + later
-            continue
-        found, unfinished, steps = _visit(first, min_support, room, steps)
+            found, unfinished, steps = _visit_roots(first, min_support, room, steps)
+        else:
+            found, unfinished, steps = _visit(first, min_support, room, steps)
         branches = unfinished + later
         parts += [found] if found.number else []
         if 0 < room == found.number:
             break
-        room -= len(found.sets)
+        room -= len(found.supports)
     return parts, branches or None
 
 
@@ -103,6 +126,25 @@ def split(branches: list[Branch]) -> list[list[Branch]]:
     *earlier, last = branches
     *high, low = last.halves()
     return [part for part in (earlier + high, [low]) if part]
+
+
+def _visit_roots(
+    roots: Roots, min_support: int, room: int, steps: int
+) -> tuple[Found, list[Branch], int]:
+    lists, ranks = roots
+    members, supports = np.empty(_MEMBERS_A_SET * room, np.int32), np.empty(room, np.int64)
+    root, number, length, steps = deliver(
+        lists, Scratch.fitting(lists), members, supports, ranks.start, ranks.stop,
+        min_support, _PATIENCE, steps,
+    )  # fmt: skip
+    left = Roots(lists, range(ranks.start, root))
+    unfinished: list[Branch] = [left] if left.ranks else []
+    if left.ranks and (steps >= 0 or root == ranks.stop):
+        # It stopped for the size of this root, and not because the slice was over.
+        later = [Roots(lists, left.ranks[:-1])] if len(left.ranks) > 1 else []
+        unfinished = [left.as_bits(min_support), *later]
+    write = partial(sparse.pack_sets, members[:length].copy(), lists.order) if room else None
+    return Found(number, supports[:number].copy(), write), unfinished, steps
 
 
 def _visit(
@@ -135,7 +177,5 @@ def _visit(
             kept = first + (np.arange(height) if extent == -1 else masked)
             left = left._replace(rows=rows[kept], weights=weights[kept])
         unfinished.append(left)
-    written = min(number, room)
-    numbering = subtree.numbering if room else None
-    found = Found(number, sets[:written].copy(), supports[:written].copy(), numbering)
-    return found, unfinished, steps - extra
+    write = partial(subtree.numbering.into, sets[:number].copy()) if room else None
+    return Found(number, supports[:number].copy(), write), unfinished, steps - extra

@@ -82,7 +82,7 @@ class GroupFindings:
 
 
 def group(
-    source: Source,
+    source: Source | Context,
     *,
     method: Method = "direct",
     team_size: int | None = None,
@@ -96,35 +96,36 @@ def group(
 ) -> GroupFindings:
     """Find which traits of an observation sheet are worth watching, and who forms groups.
 
-    `source` is a sheet, a data frame or a context file. With `team_size`, the students are also
+    `source` is a sheet, a data frame, a context or its file. With `team_size`, the students are
     put in peer-help teams. Past `limit` groups, they are not counted and only the largest are
     given. A degree between 0 and 1 counts as a tick from `threshold` up.
     """
     require_choice("method", method, METHODS)
     require_share("threshold", threshold)
-    options = Options(id=id, ignore=ignore, use=use, sheet=sheet, encoding=encoding)
+    ignore = [ignore] if isinstance(ignore, str) else ignore
+    notes: list[Message] = []
     if is_context_file(source):
-        notes: list[Message] = []
-        context, skipped = _read_context_file(source, options, notes)
+        source = read_context(source, encoding=encoding, on_note=notes.append)
+    if isinstance(source, Context):
+        context = _as_sheet(source, ignore)
+        skipped = [Skipped(name, Message("reading.why_ignored")) for name in ignore]
         return _findings(context, None, method, team_size, limit, skipped, notes)
+    options = Options(id=id, ignore=ignore, use=use, sheet=sheet, encoding=encoding)
     seen = read_observations(source, options, threshold)
     context = Context(seen.matrix, seen.ids, seen.traits)
     return _findings(context, seen.names, method, team_size, limit, seen.skipped, seen.notes)
 
 
-def _read_context_file(
-    source: Source, options: Options, notes: list[Message]
-) -> tuple[Context, list[Skipped]]:
-    """The file's context with text for names, each student's being their own."""
-    read = read_context(source, encoding=options.encoding, on_note=notes.append)
-    ids, traits = told_apart(_texts(read.objects)), _texts(read.attributes)
-    for name in options.ignore:
+def _as_sheet(given: Context, ignore: Sequence[str]) -> Context:
+    """The context with text for names, each student's being their own."""
+    ids, traits = told_apart(_texts(given.objects)), _texts(given.attributes)
+    for name in ignore:
         require_choice("ignore", name, traits)
-    context = Context(Incidence(read.rows, len(traits)), ids, traits)
-    context = context.restrict(set(traits).difference(options.ignore))
+    context = Context(Incidence(given.rows, len(traits)), ids, traits)
+    context = context.restrict(set(traits).difference(ignore))
     if not all(context.shape):
         raise ReductaError(Message("groups.empty"))
-    return context, [Skipped(name, Message("reading.why_ignored")) for name in options.ignore]
+    return context
 
 
 def _findings(

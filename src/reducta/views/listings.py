@@ -77,8 +77,7 @@ def concept_listing(context: Context, count: int, min_support: int, extents: boo
     def columns(concepts: Concepts) -> dict[str, NDArray[Any]]:
         cells = {"support": concepts.supports, "intent": concepts.intents}
         if extents:
-            packed = np.array([concept.packed_extent for concept in concepts], np.uint64)
-            cells["extent"] = packed.reshape(len(concepts), bits.word_count(context.shape[0]))
+            cells["extent"] = concepts.extents()
         return cells
 
     none = Concepts(context, context.rows[:0], np.zeros(0, np.int64))

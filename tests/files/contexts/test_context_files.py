@@ -222,3 +222,23 @@ def test_mangled_files_are_read_or_refused(suffix):
         with suppress(ReductaError):
             readable += read(suffix, bytes(data)).count_concepts() > 0
     assert 0 < readable < 300
+
+
+@pytest.mark.parametrize("first", ["1,0,1", "0,0,0", "X,,x", "duck,1,1", "True,False,True"])
+def test_a_table_without_a_header_is_refused(first):
+    with pytest.raises(ReductaError, match="row of names"):
+        read_context(Upload("bare.csv", f"{first}\n{first}\n{first}\n".encode()))
+
+
+@pytest.mark.parametrize("header", ["0,1", "x,y", "0,1,2"])
+def test_short_names_are_still_a_header(header):
+    row = ",".join("1" for _ in header.split(","))
+    context = read_context(Upload("short.csv", f"{header}\n{row}\n".encode()))
+    assert context.attributes == tuple(header.split(","))
+
+
+def test_arff_is_scaled():
+    text = "@relation r\n@attribute sky {sun,rain}\n@attribute play {a,b}\n@data\n"
+    context = read_context(Upload("r.arff", f"{text}sun,a\nrain,b\nsun,?\n".encode()))
+    assert context.extent(["sky=sun"]) == (0, 2)
+    assert context.intent([2]) == ("sky=sun",)

@@ -1,16 +1,18 @@
 """Contexts in files. The ending of a file's name gives its format."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from os import PathLike
 from pathlib import PurePath
 
 from reducta.errors import ReductaError
 from reducta.fca.context import Context
 from reducta.fca.scaling import Scales
+from reducta.files import arff
 from reducta.files.contexts import cex, cxt, fimi, tabular
 from reducta.files.grid import read_grid
 from reducta.files.saving import save
-from reducta.files.source import Source, Upload, file_name
+from reducta.files.source import Source, Upload, file_name, read_text
 from reducta.messages import Message
 
 _READERS = {".cxt": cxt.read, ".cex": cex.read, ".dat": fimi.read}
@@ -32,7 +34,7 @@ def read_context(
     encoding: str | None = None,
     on_note: Callable[[Message], object] = lambda note: None,
 ) -> Context:
-    """Read a .cxt, .cex or FIMI .dat file, delimited text or a workbook.
+    """Read a .cxt, .cex or FIMI .dat file, ARFF, delimited text or a workbook.
 
     A table of ticks, or of degrees from 0 to 1, is a cross table. Any other is scaled nominally,
     unless `scale` says otherwise. `id` is the column of object names, or "" if there is none.
@@ -40,7 +42,12 @@ def read_context(
     """
     if isinstance(source, str | PathLike | Upload) and is_context_file(source):
         return _READERS[_suffix(source)](source, encoding, on_note)
-    grid = read_grid(source, sheet=sheet, encoding=encoding)
+    if isinstance(source, str | PathLike | Upload) and _suffix(source) == ".arff":
+        name = file_name(source)
+        cells, _weights = arff.read_arff(name, read_text(source, encoding))
+        grid = replace(read_grid(cells), source=name)
+    else:
+        grid = read_grid(source, sheet=sheet, encoding=encoding)
     for note in grid.notes:
         on_note(note)
     return tabular.read(grid, scale, threshold, id, on_note)

@@ -18,6 +18,8 @@ from reducta.files.words import fold
 from reducta.messages import Message
 
 _MOST_SPELLINGS = 32
+_MARKS = {"", "0", "1", "x", ".", "true", "false"}
+_PAIRS = ["0", "1"], ["false", "true"]  # names that pandas gives to two columns
 _CORNER = "object"
 _CORNERS = ("", _CORNER, "objects", "id", "name", "对象")
 
@@ -28,6 +30,7 @@ def read(
     """A cross table if every column holds ticks or degrees, and otherwise a scaled one."""
     if not grid.height:
         raise ReductaError(Message("context.no_objects", file=grid.source))
+    _require_header(grid)
     named = _names_column(grid, id)
     kept = [at for at in range(len(grid.columns)) if at != named]
     objects = None if named is None else [restore(name or "") for name in grid.text(named)]
@@ -64,6 +67,17 @@ def write(context: Context) -> bytes:
         writer.writerow([defuse(name), *row.tolist()])
     text = stream.getvalue()
     return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark.
+
+
+def _require_header(grid: Grid) -> None:
+    """A bare matrix would lose its first row."""
+    cells = [cell.casefold() for cell in grid.header]
+    if cells[0] in _CORNERS[1:]:
+        return
+    if cells[0] not in _MARKS or not cells[0]:
+        del cells[0]  # An object's name, or the corner.
+    if len(cells) > 1 and any(cells) and _MARKS.issuperset(cells) and cells not in _PAIRS:
+        raise ReductaError(Message("context.no_header", file=grid.source))
 
 
 def _names_column(grid: Grid, id: str | None) -> int | None:

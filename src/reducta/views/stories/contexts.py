@@ -1,11 +1,10 @@
 """Concepts and implications, told to a researcher."""
 
-from collections.abc import Hashable, Iterable
-
 from reducta import bits
 from reducta.fca.concepts import Concept, Concepts
 from reducta.fca.context import Context
 from reducta.fca.implications import Implications
+from reducta.fca.names import braced
 from reducta.messages import Message
 from reducta.views.document import Block, Document, Paragraph, Section, Table
 from reducta.views.stories import parts
@@ -19,12 +18,12 @@ def concepts_story(shown: Concepts, count: int, min_support: int, extents: bool)
 
     def extent(concept: Concept) -> str:
         if extents or concept.support <= _OBJECTS:
-            return _braced(concept.extent)
+            return braced(concept.extent)
         first = bits.members(concept.packed_extent)[:_OBJECTS]
-        return _braced([*(shown.context.objects[row] for row in first), "…"])
+        return braced([*(shown.context.objects[row] for row in first), "…"])
 
     headers = Message("research.support"), Message("research.concept")
-    rows = [(number(c.support), f"{_braced(c.intent)}  {extent(c)}") for c in shown]
+    rows = [(number(c.support), f"{braced(c.intent)}  {extent(c)}") for c in shown]
     answer = (
         Message("research.frequent_concepts", count=count, support=min_support)
         if min_support
@@ -54,7 +53,3 @@ def _document(context: Context, answer: Message, blocks: list[Block]) -> Documen
     objects, attributes = map(number, context.shape)
     title = Message("research.context", objects=objects, attributes=attributes)
     return Document(title, [Section(None, [Paragraph(answer, "answer"), *blocks])])
-
-
-def _braced(names: Iterable[Hashable]) -> str:
-    return f"{{{', '.join(map(str, names))}}}"
