@@ -8,8 +8,8 @@ from commands import read_sheets
 import reducta
 from reducta.messages import Message
 from reducta.views import sheets, spreadsheet
-from reducta.views.document import Chart, LineDiagram, Paragraph, Ranking, Tree
-from reducta.views.export import export, story
+from reducta.views.document import Bullets, Chart, LineDiagram, Paragraph, Ranking, Tree
+from reducta.views.export import export, handout, story
 from reducta.views.stories import forecast_story, groups_story, rules_story
 
 
@@ -99,6 +99,14 @@ def test_the_answer_reads_as_sentences(examples):
 def test_an_untested_key_assessment_is_not_recommended(examples):
     findings = reducta.learn(pl.read_csv(examples / "webct.csv").gather_every(9)).findings
     assert "too small" in answer(findings) and "to watch" not in answer(findings)
+
+
+def test_namesakes_are_told_apart_for_the_counsellor_alone():
+    sheet = {"Id": ["S1", "S2", "S3", "S4"], "Name": ["Li", "Li", "Wu", "Xu"], "shy": [1, 1, 0, 0]}
+    findings = reducta.group(pl.DataFrame(sheet), team_size=2)
+    [teams] = (each for each in blocks(groups_story(findings), Bullets) if each.numbered)
+    assert sorted(re.findall(r"\(S.\)", " ".join(map(str, teams.items)))) == ["(S1)", "(S2)"]
+    assert not re.search(rb"S\d|shy", handout(findings, ".csv"))
 
 
 def test_a_group_too_large_for_a_cell_goes_on_in_the_next_row(tmp_path, monkeypatch):

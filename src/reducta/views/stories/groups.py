@@ -1,5 +1,6 @@
 """What an observation sheet shows, told to a counsellor."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from reducta.messages import Message
@@ -22,12 +23,6 @@ def groups_story(
     findings: GroupFindings, explain: bool = False, limit: int | None = parts.LIMIT
 ) -> Document:
     """The traits worth watching, then the groups, then why. `limit=None` shortens no list."""
-    diagrams: list[Block] = [
-        LineDiagram(findings, Message("traits.before", count=len(findings.trait_counts))),
-        LineDiagram(findings, Message("traits.after", count=len(findings.reduct)), reduced=True),
-    ]
-    if len(findings.reduct) == len(findings.trait_counts):
-        diagrams.pop()
     reading: list[Block] = [Bullets(findings.notes)] if findings.notes else []
     reading += parts.skipped_columns(findings.skipped, limit)
     sections = [
@@ -35,7 +30,7 @@ def groups_story(
         Section(Message("traits.traits_title"), _traits(findings, limit)),
         Section(Message("traits.highlights_title"), _groups(findings.highlights, findings, limit)),
         Section(Message("traits.teams_title"), _teams(findings, limit)),
-        Section(Message("traits.diagram_title"), diagrams),
+        Section(Message("traits.diagram_title"), _diagrams(findings)),
         Section(Message("traits.others_title"), _others(findings, limit), folded=True),
         Section(Message("story.reading_title"), reading, folded=True),
         *(sequences(findings, limit) if explain else ()),
@@ -71,14 +66,14 @@ def _answer(findings: GroupFindings, limit: int | None) -> list[Block]:
         "count": len(kept),
         "total": number(len(findings.trait_counts)),
         "size": number(findings.student_count),
-        "traits": parts.series(findings.reduct, limit),
+        "traits": parts.listed(findings.reduct, limit),
     }
     if set(findings.trait_counts.values()) <= {0, findings.student_count}:
         sentences = [Message("traits.alike", **values)]
     elif dropped:
         sentences = [
             Message("traits.enough", **values),
-            Message("traits.spare", count=len(dropped), traits=parts.series(dropped, limit)),
+            Message("traits.spare", count=len(dropped), traits=parts.listed(dropped, limit)),
         ]
     else:
         sentences = [Message("traits.all_needed", **values)]
@@ -97,8 +92,9 @@ def _traits(findings: GroupFindings, limit: int | None) -> list[Block]:
     ]
     # The verdicts are the command's answer, so only a very wide sheet has them cut short.
     shown = limit and 5 * limit
-    choices = Message(
-        "traits.reducts", count=findings.reduct_count, ways=huge(findings.reduct_count)
+    ways = findings.reduct_count
+    choices = (
+        Message("traits.reducts", ways=huge(ways)) if ways > 1 else Message("traits.one_reduct")
     )
     return [Table(headers, rows[:shown], (1,)), *parts.rest(len(rows), shown), Paragraph(choices)]
 
@@ -125,11 +121,28 @@ def _others(findings: GroupFindings, limit: int | None) -> list[Block]:
 def _teams(findings: GroupFindings, limit: int | None) -> list[Block]:
     if not findings.teams:
         return []
-    items = [Message("story.list", items=team.names) for team in findings.teams[:limit]]
+    bearers = Counter(findings.names.values())
+    namesakes = {
+        id: student(id, findings.names) for id, name in findings.names.items() if bearers[name] > 1
+    }
+    items = [
+        parts.listed(map(namesakes.get, team.ids, team.names)) for team in findings.teams[:limit]
+    ]
     return [
         Paragraph(Message("traits.teams")),
         Bullets(items, numbered=True),
         *parts.rest(len(findings.teams), limit),
+        *([Paragraph(Message("traits.namesakes"), "aside")] if namesakes else ()),
+    ]
+
+
+def _diagrams(findings: GroupFindings) -> list[Block]:
+    before, after = len(findings.trait_counts), len(findings.reduct)
+    if before == after:
+        return [LineDiagram(findings, Message("traits.whole", count=before))]
+    return [
+        LineDiagram(findings, Message("traits.before", count=before)),
+        LineDiagram(findings, Message("traits.after", count=after), reduced=True),
     ]
 
 
