@@ -15,6 +15,11 @@ from reducta.files.source import Upload, read_bytes, read_text
         ("Name,Quiz\nRenée Müller,80\nJosé Peña,70\n", "cp1252"),
         *[("姓名\t测验\n张伟\t80\n", name) for name in ("utf-8-sig", "utf-16", "utf-16-le")],
         ("Name,Quiz\nAnn,80\nBob,70\n", "utf-16-le"),
+        ("Name,Quiz\n王伟,80\n李娜,75\n", "gbk"),
+        ("Name,Quiz\n陳大文,80\n林志明,75\n", "big5"),
+        pytest.param("学号,测验,期末\n" + "1,80,70\n" * 3000, "gbk", id="only the header"),
+        pytest.param("id,Quiz\n" + "1,80\n" * 3000 + "2,缺考\n", "gbk", id="one late word"),
+        pytest.param("id,shy\n" + "1,√\n" * 300, "gbk", id="only ticks"),
     ],
 )
 def test_usual_encodings_need_no_option(text, encoding):

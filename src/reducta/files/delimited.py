@@ -55,17 +55,14 @@ def delimited_sheet(file: Upload, encoding: str | None) -> Sheet:
 
 def _separator(text: str) -> str:
     lines = [line[:1000] for line in text[: 2**16].splitlines() if line.strip()][:40]
-    counts = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS}
-    most = max(counts.values())
-    if 2 * most < len(lines) and all(" " in line.strip() for line in lines):
-        return " "
-    usual = [mark for mark, count in counts.items() if count > most / 2] or [","]
-    if len(usual) == 1:
-        return usual[0]
+    sample = "\n".join(lines)
+    present = [mark for mark in _SEPARATORS if mark in sample]
+    if len(present) < 2:
+        return present[0] if present else " " if all(" " in line for line in lines) else ","
     from clevercsv import Detector  # a quarter of a second, so only where there is a choice
 
-    dialect = Detector().detect("\n".join(lines), delimiters=usual)
-    return (dialect and dialect.delimiter) or max(usual, key=counts.__getitem__)
+    dialect = Detector().detect(sample, delimiters=present)
+    return (dialect and dialect.delimiter) or present[0]
 
 
 def _rows(file: str, text: str, separator: str, count: int | None = None) -> list[list[str]]:

@@ -1,19 +1,19 @@
 """What a user may hand over as input, and its bytes or text."""
 
+import re
 from dataclasses import dataclass, field
-from math import inf
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Protocol
 
 from reducta.errors import LimitError, ReductaError
-from reducta.files.words import entries, own_words
 from reducta.messages import Message
 
 MAX_BYTES = 2**30
 
-# Among all encodings, a short file with a few Chinese names is misjudged half of the time.
-_OTHER_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp1252"]
+# Among all encodings, a short file with a few Chinese names is often misjudged.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp1252"]
+_EVIDENCE = 2**20  # bytes
 
 
 @dataclass(frozen=True)
@@ -64,27 +64,23 @@ def read_text(file: File, encoding: str | None = None) -> str:
     """The file's text, without a byte-order mark. Line ends stay as they are."""
     data, name = read_bytes(file), file_name(file)
     try:
-        text = data.decode(encoding or "utf-8")
+        text = data.decode(encoding or _encoding(data[:_EVIDENCE]))
     except (LookupError, ValueError) as error:
-        if encoding:
-            message = Message("files.wrong_encoding", file=name, encoding=encoding)
-            raise ReductaError(message, "encoding") from error
-        text = None
-    # Valid UTF-8 is never put to the vote, which a sheet of √ and × would lose.
-    if not encoding and (text is None or "\0" in text):
-        text = _decode_other(data)
-    if text is None or "\0" in text:
+        message = Message("files.wrong_encoding", file=name, encoding=encoding)
+        unnamed = Message("files.not_text", file=name)
+        raise ReductaError(message if encoding else unnamed, "encoding") from error
+    if "\0" in text:
         raise ReductaError(Message("files.not_text", file=name), "encoding")
     return text.removeprefix("\ufeff")
 
 
-def _decode_other(data: bytes) -> str | None:
-    from charset_normalizer import from_bytes
+def _encoding(data: bytes) -> str:
+    import chardet
 
-    # The library takes ticks for mess, so its limit on mess is lifted and familiar words decide.
-    readings = map(str, from_bytes(data, cp_isolation=_OTHER_ENCODINGS, threshold=inf))
-    familiar = entries(own_words()["familiar"])
-    return max(readings, key=lambda text: sum(w in text[:9999] for w in familiar), default=None)
+    # The library expects prose, and a table's digits and repeated ticks would drown its words.
+    words = b" ".join(dict.fromkeys(re.findall(rb"[\x80-\xff][\x40-\xff]*", data)))
+    evidence = data if b"\0" in data else words
+    return chardet.detect(evidence, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 
 def _require_size(file: File, size: int) -> None:
