@@ -97,6 +97,15 @@ def require_shape(file: str, rows: int, columns: int, most_cells: int) -> None:
         raise LimitError(message)
 
 
+def column_number(letters: str) -> int:
+    """A column's place in a spreadsheet, from 1.
+
+    >>> column_number("AB")
+    28
+    """
+    return sum((ord(letter) - ord("A") + 1) * 26**at for at, letter in enumerate(letters[::-1]))
+
+
 def column_letters(index: int) -> str:
     """A spreadsheet's name for a column.
 

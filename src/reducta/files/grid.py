@@ -91,8 +91,8 @@ def read_grid(source: Source, *, sheet: str | None = None, encoding: str | None 
 def _frame_grid(source: Any) -> Grid:
     if not is_frame(source):
         raise ReductaError(Message("files.not_a_source", kind=type(source).__name__))
-    if library_of(source) == "pandas" and any(source.index.names):  # a named index holds the ids
-        source = source.reset_index(drop=source.index.name in source.columns)
+    if library_of(source) == "pandas":
+        source = _with_index(source)
     frame = to_polars(source)
     header = tuple(name.strip() for name in frame.columns)
     return Grid(
@@ -103,6 +103,14 @@ def _frame_grid(source: Any) -> Grid:
         letters=tuple(map(column_letters, range(frame.width))),
         parts=tuple(("", name) for name in header),
     )
+
+
+def _with_index(frame: Any) -> Any:
+    """A pandas index holds the ids if it has a name, or is text."""
+    if any(frame.index.names):
+        return frame.reset_index(drop=frame.index.name in frame.columns)
+    is_text = frame.index.inferred_type == "string" and "" not in frame.columns
+    return frame.reset_index(names="") if is_text else frame
 
 
 def _sheet_grid(file: str, sheet: Sheet) -> Grid:

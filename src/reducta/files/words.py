@@ -70,4 +70,5 @@ def row_kind(label: str) -> str | None:
     >>> row_kind("Class average:"), row_kind("满分"), row_kind("Ada")
     ('summary', 'maximum', None)
     """
-    return _labels().get(squeeze(label))
+    word = squeeze(label)
+    return _labels().get(word, "summary" if re.fullmatch(own_words()["figures"], word) else None)

@@ -86,8 +86,7 @@ def _extent(xml: bytes) -> tuple[int, int]:
     found = text.str.extract_all(_CELL).explode().drop_nulls()
     rows = found.str.extract("([0-9]+)").cast(pl.Int64).unique()
     letters = found.str.slice(3, 7).str.extract("([A-Za-z]+)").str.to_uppercase().unique()
-    columns = (sum((ord(c) - 64) * 26**at for at, c in enumerate(name[::-1])) for name in letters)
-    return max(rows, default=0), max(columns, default=0)
+    return max(rows, default=0), max(map(cells.column_number, letters), default=0)
 
 
 def _visible(book: calamine.CalamineWorkbook) -> list[str]:

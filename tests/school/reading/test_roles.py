@@ -16,7 +16,7 @@ def mark(n, _):
         *[(n, mark, "total") for n in ("Total", "Quiz average", "Average quiz score", "总评")],
         ("X", lambda _, m: round(0.3 * np.mean(m[:6]) + 0.7 * m[6]), "computed"),
         ("", lambda _, m: sum(m[:6]), "computed"),
-        ("Score", lambda _, m: round(np.mean(m), 1), "computed"),
+        ("W", lambda _, m: round(np.mean(m), 1), "computed"),
         ("Z", lambda _, m: 0.4 * np.mean(sorted(m[:6])[1:]) + 0.6 * m[6], "computed"),
         ("Age at test", lambda n, _: 18 + n % 5, "sensitive"),
         ("Y", lambda _, m: m[6] * 0.6, "computed"),

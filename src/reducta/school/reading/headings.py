@@ -9,7 +9,7 @@ from typing import Literal
 
 from reducta.files.grid import Grid, distinct_names
 from reducta.files.words import fold
-from reducta.school.reading.meanings import number
+from reducta.school.reading.meanings import meaning, number
 from reducta.school.reading.vocabulary import data, is_a
 
 Role = Literal["plain", "item", "total", "extra", "maximum", "repeat"]
@@ -138,14 +138,26 @@ def split_maximum(name: str) -> tuple[str, float | None, bool]:
     (('quiz 1', 20.0, True), ('essay', 2.0, False), ('exam', None, False))
     """
     text = fold(name[:_LONGEST])
-    if not re.search(r"[/(\[【]|满分|out of|max", text):
+    if not re.search(r"[/(\[【%]|满分|out of|max", text):
         return text, None, False
     # "Quiz 3/10" and "12/5" may as well be dates.
     if (match := re.fullmatch(_STATED, text)) and match[1]:
         return match[1], number(match[2] or match[3]), not re.search(r"\d/\d+$", text)
     if match := re.fullmatch(_BRACKETED, text):
         return match[1], number(match[2] or ""), False
+    if is_a(bare := re.sub(r" ?占?[\d.]+ ?%$", "", text), "final"):
+        return bare, None, False
     return text, None, False
+
+
+def stated_maximum(cell: str) -> float | None:
+    """The number in a row of maxima.
+
+    >>> [stated_maximum(cell) for cell in ("20", "/20", "(20)", "20分", "20%")]
+    [20.0, 20.0, 20.0, 20.0, None]
+    """
+    found = meaning(cell)
+    return found.value if found.sense == "points" else split_maximum(f"quiz {cell}")[1]
 
 
 def stem(name: str) -> str:

@@ -58,9 +58,9 @@ def meaning(text: str, decimal: str | None = None) -> Meaning:
         value, out_of = number(match[1], decimal), number(match[3] or "100", decimal)
         if value is not None and out_of:
             return Meaning("fraction" if match[2] or match[3] else "points", value, out_of)
-    # "Needs Grading(99.00)", "缓考/" and "Pass." are their words.
+    # "Needs Grading(99.00)", "缓考/", "良+" and "Pass." are their words.
     bare = word.partition("(")[0].rstrip(" /.。!").replace("_", " ")
-    found = _words().get(bare)
+    found = _words().get(bare if bare.isascii() else bare.rstrip("+-"))
     return found if found and found.sense != "blank" else Meaning("text")
 
 

@@ -8,6 +8,7 @@ from reducta.files.cells import as_text
 from reducta.messages import Message
 from reducta.school.gradebook import Column, Kind, Options, Outcome, Skipped
 from reducta.school.reading import outcomes, selection
+from reducta.school.reading.doubts import require_clear_marks
 from reducta.school.reading.fields import Field
 from reducta.school.reading.meanings import meaning, plain
 from reducta.school.reading.readers import CategoryReader, NumberReader, OutcomeReader
@@ -51,12 +52,15 @@ def plan_reading(
     failed = outcome.read(target.sample).to_numpy() if outcome and target else None
     selection.drop_derived(chosen, failed)
     selection.arrange(chosen, options)
-    readers = tuple(planner.reader(field, kind) for field, kind in chosen.kinds.items())
-    if needs_outcome and not readers:
+    if needs_outcome and not chosen.kinds:
         raise ReductaError(Message("reading.no_assessments", file=sheet.grid.source), "use")
-    planner.pass_mark.require_one_scale(sheet.grid.source, planner.scales)
+    planner.share_maximum([field for field, kind in chosen.kinds.items() if kind == "mark"])
+    if target and outcome and outcome.marks:  # its guessed maximum may have risen
+        outcome = planner.outcome_reader(target, expected_outcome)
+    readers = tuple(planner.reader(field, kind) for field, kind in chosen.kinds.items())
     skipped = [Skipped(f.name, chosen.skipped[f]) for f in sheet.fields if f in chosen.skipped]
-    notes = [*sheet.notes, *planner.notes, *scale_notes(planner.scales), *_cell_notes(chosen)]
+    assumed = scale_notes([*planner.scales.values()])
+    notes = [*sheet.notes, *planner.notes, *assumed, *_cell_notes(chosen)]
     return Plan(roster, readers, outcome, tuple(skipped), tuple(notes))
 
 
@@ -72,7 +76,7 @@ class _Planner:
             for name, value in options.out_of.items()
         }
         self.chapters = {sheet.find(name, "chapter"): it for name, it in options.chapter.items()}
-        self.scales: list[Scale] = []
+        self.scales: dict[Field, Scale] = {}
         self.notes: list[Message] = []
 
     def outcome_field(self, roster: Roster) -> Field:
@@ -107,10 +111,26 @@ class _Planner:
         highest = before.maximum if before else float(field.points.max(initial=0)) or 100.0
         return NumberReader(field.at, replace(column, maximum=highest), field.decimal)
 
+    def share_maximum(self, fields: Sequence[Field]) -> None:
+        """A pass mark in points says that there is one maximum, so lower guesses give way to it."""
+        for field in fields:
+            self._scale(field, self.expected.get(field))
+        if shared := self.pass_mark.shared_maximum(self.file, [*self.scales.values()]):
+            for field, scale in self.scales.items():
+                if scale.doubtful:
+                    column = replace(scale.column, maximum=shared)
+                    ceiling = max(scale.ceiling, shared)
+                    self.scales[field] = replace(scale, column=column, ceiling=ceiling)
+
+    def _scale(self, field: Field, before: Column | None) -> Scale:
+        if field not in self.scales:
+            self.scales[field] = find_scale(self.file, field, self.maxima.get(field), before)
+            require_clear_marks(self.sheet, self.scales[field], given=field in self.maxima)
+        return self.scales[field]
+
     def _marks(self, field: Field, before: Column | None) -> NumberReader:
-        scale = find_scale(self.file, field, self.maxima.get(field), before)
+        scale = self._scale(field, before)
         pass_mark = self.pass_mark.of(scale, before)
-        self.scales.append(scale)
         chapter = self.chapters.get(field, field.chapter)
         column = replace(scale.column, pass_mark=pass_mark, chapter=chapter)
         checks = field.has_ticks and self.sheet.has_checks

@@ -62,15 +62,20 @@ def why_not_predictor(field: Field) -> Message | None:
             return Message("reading.why_identity")
         if is_about(name, "date"):
             return Message("reading.why_date")
-        if is_about(name, "remark") and not (field.has_marks and is_assessment(field)):
+        graded = field.has_marks and (is_assessment(field) or _has_varied_points(field))
+        if is_about(name, "remark") and not graded:
             return Message("reading.why_remark")
     return _why_not_category(field) if kind_of(field) == "category" else None
+
+
+def _has_varied_points(field: Field) -> bool:
+    return 2 * len(field.points) > len(field.sample) and not is_rating(field)
 
 
 def is_total(field: Field) -> bool:
     """Whether the header or the platform says that the column sums up others."""
     summed = is_about(field.stem, "total") and not mentions(field.stem, "number")
-    return field.role == "total" or summed
+    return field.role == "total" or summed or is_a(field.stem, "total")
 
 
 def why_not_trait(field: Field) -> Message | None:

@@ -118,7 +118,8 @@ def read_students(grid: Grid, roster: Roster, cells: Sequence[pl.Series]) -> Stu
     """The ids and names. An id may stand twice only with the same `cells`, and then counts once."""
     ids, names = roster.read(grid)
     notes = [Message("reading.chose_id", column=roster.id.name)] if roster.id else []
-    if not roster.fields and (gaps := grid.rows[-1] - grid.rows[0] + 1 - grid.height) > 0:
+    gaps = grid.rows[-1] - grid.rows[0] + 1 - grid.height if grid.height else 0
+    if not roster.fields and gaps > 0:
         notes.append(Message("reading.empty_rows", count=gaps))
     if ids.hash().n_unique() == len(ids):
         return Students(ids, names, tuple(notes))

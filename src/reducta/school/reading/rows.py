@@ -11,7 +11,7 @@ from reducta.files.header import shape
 from reducta.files.ticks import tick
 from reducta.files.words import fold, row_kind
 from reducta.school.reading.fields import MARK_SENSES, Field
-from reducta.school.reading.headings import Layout
+from reducta.school.reading.headings import Layout, stated_maximum
 from reducta.school.reading.meanings import meaning
 from reducta.school.reading.readers import LARGEST
 from reducta.school.reading.roster import NAME_LISTS
@@ -41,6 +41,8 @@ def other_rows(grid: Grid, fields: Sequence[Field], layout: Layout) -> dict[int,
             found[at] = "header"
         elif dummies.intersection(map(fold, names)):
             found[at] = "dummy"
+        elif kind == "summary" and at < _BY_THE_HEADER:  # "Total" may give the maxima there
+            unsure[at] = kind
         elif kind and kind != "extreme":
             found[at] = kind
         elif key and not said[key] and (_is_prose(said) or (not names and _is_unused(at, rest))):
@@ -49,11 +51,15 @@ def other_rows(grid: Grid, fields: Sequence[Field], layout: Layout) -> dict[int,
             unsure[at] = kind or ("idless" if names else "nameless")
         elif key and _is_subheading(grid, at, key):
             found[at] = "remark"
-    if not unsure:
-        return found
-    students = all_but(grid.height, [*found, *unsure])
-    judged = {at: _judge(at, kind, rest, students) for at, kind in unsure.items()}
-    return found | {at: kind for at, kind in judged.items() if kind}
+    if unsure:
+        students = all_but(grid.height, [*found, *unsure])
+        judged = {at: _judge(at, kind, rest, students) for at, kind in unsure.items()}
+        found |= {at: kind for at, kind in judged.items() if kind}
+    if key and len(found) < grid.height <= _MOST_SEARCHED:
+        last = max(set(range(grid.height)) - set(found))
+        if _is_average(last, rest, all_but(grid.height, [*found, last])):
+            found[last] = "summary"
+    return found
 
 
 def _key_column(people: Sequence[Field], first: Field) -> Field | None:
@@ -126,20 +132,52 @@ def _repeats_header(grid: Grid, at: int) -> bool:
 
 
 def _judge(at: int, kind: str, fields: Sequence[Field], students: pl.Series) -> str | None:
-    """Tell a row that has no id, or is named Max or Min, by its numbers."""
-    texts = {field: cell_text(field.cells[at]) for field in fields}
-    numbers = {f: meaning(text, f.decimal).value for f, text in texts.items() if is_number(text)}
+    """Tell a row that has no id, or is named Total, Max or Min, by its numbers."""
+    texts = {field: text for field in fields if (text := cell_text(field.cells[at]))}
     first = not students.head(at).any()
-    if not numbers:
-        marked = any(tick(text) or meaning(text).sense in MARK_SENSES for text in texts.values())
-        return "remark" if kind == "nameless" and not marked else None
-    if len(numbers) < 2 or students.sum() < 3:
-        return None
-    shared = set.intersection(*(_summaries(x, field, students) for field, x in numbers.items()))
-    if first and "ceiling" in shared:
-        return "maximum" if kind == "extreme" or not any(x % 5 for x in numbers.values()) else None
+    if first and _gives_maxima(texts, kind, students):
+        return "maximum"
+    if kind == "summary":
+        return kind
+    if kind == "nameless" and not any(_is_entry(text, f, first) for f, text in texts.items()):
+        return "remark"
+    shared = _shared_summaries(_numbers(texts), students)
     shared -= {"ceiling", "highest", "lowest"} if kind == "idless" else {"ceiling"}
     return "summary" if shared else None
+
+
+def _is_entry(text: str, field: Field, first: bool) -> bool:
+    """Whether a cell may be a student's. Above plain marks, "20%" and "9/1" are weight and date."""
+    sense = meaning(text, field.decimal).sense
+    if first and sense == "fraction" and field.count("fraction") == 1:
+        return False
+    return bool(tick(text)) or sense in MARK_SENSES
+
+
+def _gives_maxima(texts: dict[Field, str], kind: str, students: pl.Series) -> bool:
+    """Whether no student is above the numbers, and they are round or marked out as in "/18"."""
+    maxima = {f: most for f, text in texts.items() if (most := stated_maximum(text)) is not None}
+    plain = [most for field, most in maxima.items() if is_number(texts[field])]
+    likely = kind == "extreme" or not any(most % 5 for most in plain)
+    return likely and "ceiling" in _shared_summaries(maxima, students)
+
+
+def _is_average(at: int, fields: Sequence[Field], students: pl.Series) -> bool:
+    """Whether a row, whatever its label, holds each column's mean, and no student's whole marks."""
+    numbers = _numbers({field: cell_text(field.cells[at]) for field in fields})
+    odd = any(value % 1 and np.count_nonzero(f.points % 1) == 1 for f, value in numbers.items())
+    return odd and "mean" in _shared_summaries(numbers, students)
+
+
+def _numbers(texts: dict[Field, str]) -> dict[Field, float]:
+    return {f: meaning(text, f.decimal).value for f, text in texts.items() if is_number(text)}
+
+
+def _shared_summaries(numbers: dict[Field, float], students: pl.Series) -> set[str]:
+    """Which figure every number of a row could be, if there are enough to tell."""
+    if len(numbers) < 2 or students.sum() < 3:
+        return set()
+    return set.intersection(*(_summaries(x, field, students) for field, x in numbers.items()))
 
 
 def _summaries(value: float, field: Field, students: pl.Series) -> set[str]:

@@ -24,6 +24,7 @@ _CEILING = 2.0  # and every mark does
 class Scale:
     """A column of marks with its maximum, and how that is known."""
 
+    field: Field
     column: Column
     doubtful: bool = False  # plainly not out of 100, and nothing says out of what
     in_points: bool = True  # False for grades and ticks, which no number of points applies to
@@ -47,12 +48,13 @@ def find_scale(file: str, field: Field, given: float | None, expected: Column | 
             message = Message("reading.other_maximum", maximum=expected.maximum, **values)
             raise ReductaError(message, "out_of", [field.name])
         column = replace(column, maximum=expected.maximum, stated=expected.stated)
-    elif field.has_ticks:
+    elif field.has_ticks or _are_shares(field):
         column = replace(column, maximum=1.0)
     elif in_points and not _could_be_percent(field):
         guess = _round_up(_highest(field))
-        return Scale(replace(column, maximum=guess), True, ceiling=max(100, _CEILING * guess))
-    return Scale(column, False, in_points, _CEILING * column.maximum)
+        column = replace(column, maximum=guess)
+        return Scale(field, column, True, ceiling=max(100, _CEILING * guess))
+    return Scale(field, column, False, in_points, _CEILING * column.maximum)
 
 
 def _denominator(field: Field) -> float | None:
@@ -95,8 +97,16 @@ def _fits(field: Field, maximum: float) -> bool:
 
 def _could_be_percent(field: Field) -> bool:
     highest = _highest(field)
-    low = highest <= 20 or (highest <= 50 and len(set(field.points.tolist())) > 2)
+    distinct = len(set(field.points.tolist()))
+    low = highest <= 20 or (highest <= 50 and distinct > 2) or (highest <= 60 and distinct >= 8)
     return not len(field.points) or (not low and _fits(field, 100))
+
+
+def _are_shares(field: Field) -> bool:
+    """Whether the marks run up to 1, as a workbook holds those that it shows as percentages."""
+    points = field.points
+    between = (points > 0.5) & (points < 1)
+    return bool(len(points) and points.max() <= _EXTRA_CREDIT and between.any())
 
 
 def _belies(field: Field, maximum: float) -> bool:
@@ -145,21 +155,30 @@ class PassMark:
             return None
         return round((share or PASSING_SHARE) * scale.column.maximum, DIGITS)
 
-    def require_one_scale(self, file: str, scales: Sequence[Scale]) -> None:
-        """Points mean one thing only where all the marks are out of the same."""
+    def shared_maximum(self, file: str, scales: Sequence[Scale]) -> float | None:
+        """Points mean one thing only where all the marks are out of the same. Gives that."""
         scales = [scale for scale in scales if scale.in_points]
         if self.points is None or not scales:
-            return
-        known = {scale.column.maximum for scale in scales if not scale.doubtful}
-        low, *_, high = sorted(scales * 2, key=lambda scale: scale.column.maximum)
-        ends = {"first": low.column.name, "low": low.column.maximum}
-        ends |= {"second": high.column.name, "high": high.column.maximum}
-        if len(known) > 1 or high.column.maximum >= 2 * low.column.maximum:
-            message = Message("reading.maxima_differ", file=file, points=self.points, **ends)
-            raise ReductaError(message, "pass_mark")
-        if not high.column.maximum / 100 < self.points <= high.column.maximum:
-            message = Message("reading.odd_pass_mark", file=file, points=self.points, **ends)
-            raise ReductaError(message, "pass_mark")
+            return None
+        high = max((scale.column for scale in scales), key=lambda column: column.maximum)
+        apart = [scale for scale in scales if not _may_share(scale, high, self.points)]
+        low = min((scale.column for scale in apart or scales), key=lambda column: column.maximum)
+        values = {"file": file, "points": self.points, "first": low.name, "low": low.maximum}
+        values |= {"second": high.name, "high": high.maximum}
+        if apart:
+            raise ReductaError(Message("reading.maxima_differ", **values), "pass_mark")
+        if not high.maximum / 100 < self.points <= high.maximum:
+            raise ReductaError(Message("reading.odd_pass_mark", **values), "pass_mark")
+        return high.maximum
+
+
+def _may_share(scale: Scale, high: Column, pass_mark: float) -> bool:
+    """Whether a column may be out of the highest maximum. A guess is only the least it can be."""
+    if scale.column.maximum == high.maximum:
+        return True
+    if not scale.doubtful:  # extra credit may have lifted a guess to the next round number
+        return not high.stated and high.maximum <= 1.25 * scale.column.maximum
+    return _highest(scale.field) > pass_mark and not _is_far_below(scale.field, high.maximum)
 
 
 def given_maximum(name: str, value: object) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from reducta.messages import Message
 from reducta.school.gradebook import Column, Kind, Options
 from reducta.school.reading import derived, roles
+from reducta.school.reading.blocks import side_table
 from reducta.school.reading.fields import MARK_SENSES, Field
 from reducta.school.reading.meanings import plain
 from reducta.school.reading.readers import NumberReader, translate
@@ -47,6 +48,7 @@ def select(
     """Judge each column by its own header and cells."""
     ignored, used = sheet.find_all(options.ignore, "ignore"), sheet.find_all(options.use, "use")
     chosen = Selection(sheet, outcome, {*used, *expected})
+    beside = side_table(sheet.grid)
     for column in sheet.fields:
         if column is outcome:
             continue
@@ -54,6 +56,8 @@ def select(
             chosen.skip(column, Message("reading.why_ignored"))
         elif column in roster.fields and column not in chosen.wanted:
             chosen.skip(column, Message("reading.why_identity"))
+        elif column.at in beside and column not in chosen.wanted and not roles.is_scored(column):
+            chosen.skip(column, Message("reading.why_beside"))
         elif why := _why_left_out(column, chosen, expected.get(column)):
             chosen.skip(column, why)
         else:
@@ -84,7 +88,8 @@ def _why_leaks(column: Field, outcome: Field | None) -> Message | None:
         column.at > outcome.at or not re.search(r"\d", column.stem)
     ):
         return Message("reading.why_resit")
-    if is_a(column.stem, "result", "final_grade", "verdict"):
+    closing = column.at > outcome.at and is_a(column.stem, "score")
+    if closing or is_a(column.stem, "result", "final_grade", "verdict"):
         return Message("reading.why_result")
     return None
 
@@ -106,11 +111,17 @@ def drop_derived(chosen: Selection, failed: derived.Floats | None) -> None:
         cells = values[column] if column in values else _sample_labels(column)
         if after and chosen.kinds[column] == "mark" and derived.is_second_chance(cells, failed):
             chosen.skip(column, Message("reading.why_resit"))
-        elif not roles.is_assessment(column):
+        elif not roles.is_assessment(column) and not _is_in_series(column, outcome):
             for source, scores in sources.items():
                 # Before the outcome, a column that agrees with a mere pass or fail predicts it.
                 if derived.is_banding(cells, scores, fewest=2 if after else 8):
                     chosen.skip(column, Message("reading.why_computed", columns=source.name))
+
+
+def _is_in_series(column: Field, outcome: Field | None) -> bool:
+    """Whether a column before the outcome is named as quizzes are: A, B, C or Q1, Q2."""
+    before = outcome is not None and column.at < outcome.at
+    return before and re.fullmatch(r"[a-h]|[a-z]{0,2} ?\d\d?", column.stem) is not None
 
 
 def _drop_sums(chosen: Selection, values: Mapping[Field, derived.Floats]) -> list[Field]:
@@ -123,7 +134,8 @@ def _drop_sums(chosen: Selection, values: Mapping[Field, derived.Floats]) -> lis
         column, parts = columns[at], [columns[term] for term in terms]
         # Two quizzes may have the same marks, and a "Quiz 3" is a total only on strong evidence.
         numbered = roles.is_assessment(column) and any(map(str.isdigit, column.stem))
-        twin = len(parts) == 1 and (numbered or parts[0] is not chosen.outcome)
+        apart = numbered or _is_in_series(column, chosen.outcome)
+        twin = len(parts) == 1 and (apart or parts[0] is not chosen.outcome)
         if not twin and not (numbered and len(marks) < 30):
             names = listed([part.name for part in parts])
             chosen.skip(column, Message("reading.why_computed", columns=names))

@@ -14,6 +14,7 @@ from reducta.files.header import label_of
 from reducta.files.ticks import has_checks, tick
 from reducta.files.words import fold, row_kind
 from reducta.messages import Message
+from reducta.school.reading.blocks import stacked
 from reducta.school.reading.fields import Field
 from reducta.school.reading.headings import (
     Layout,
@@ -21,8 +22,8 @@ from reducta.school.reading.headings import (
     find_layout,
     read_headings,
     split_maximum,
+    stated_maximum,
 )
-from reducta.school.reading.meanings import meaning
 from reducta.school.reading.roster import NAME_LISTS, Roster, find_roster, rounded_ids
 from reducta.school.reading.rows import all_but, other_rows
 from reducta.school.reading.vocabulary import is_a, listed
@@ -99,7 +100,8 @@ class ClassSheet:
 def class_sheet(grid: Grid) -> ClassSheet:
     """Name the columns, and set aside the rows that describe them."""
     if any(is_a(name, "id", *NAME_LISTS) for name in grid.header):
-        grid = without_empty_rows(grid)  # in a frame without ids, they are students with no entry
+        # In a frame without ids, empty rows are students with no entry.
+        grid = without_empty_rows(stacked(grid))
     _require_students(grid)
     _require_header(grid)
     layout = find_layout(grid.header)
@@ -148,8 +150,8 @@ def _describe(field: Field, grid: Grid, described: dict[str | None, Row]) -> Fie
         text = described[kind][field.at] if kind in described else ""
         return "" if row_kind(text) == kind else text
 
-    stated = meaning(cell("maximum").lstrip("/"))
-    maximum = stated.value if stated.sense == "points" else field.maximum
+    stated = stated_maximum(cell("maximum"))
+    maximum = field.maximum if stated is None else stated
     chapter = cell("chapter") or None
     return replace(field, cells=grid.columns[field.at], maximum=maximum, chapter=chapter)
 

@@ -40,7 +40,17 @@ def _spaced(header: str) -> str:
 
 def place(header: str, kind: str) -> int | None:
     """Where the whole header stands in a list, if it does."""
-    return _whole(kind).get(squeeze(header))
+    return next((_whole(kind)[it] for it in _readings(header) if it in _whole(kind)), None)
+
+
+@lru_cache(maxsize=4096)
+def _readings(header: str) -> list[str]:
+    """The header, and each half of one that says the same in English and Chinese."""
+    word = squeeze(header)
+    halves = re.findall(r"[a-z]+|[^a-z]+", word)
+    lists = [_whole(kind) for kind in data("headers")["whole"]]
+    both = len(halves) == 2 and any(all(half in known for half in halves) for known in lists)
+    return [word, *halves] if both else [word]
 
 
 def is_a(header: str, *kinds: str) -> bool:
