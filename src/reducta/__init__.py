@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from reducta.cluster import on_cluster
     from reducta.errors import LimitError, ReductaError
     from reducta.fca.context import Context
     from reducta.files.contexts import read_context, write_context
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from reducta.rough.rule import Condition, Rule
     from reducta.rough.ruleset import RuleSet
     from reducta.rough.table import DecisionTable
+    from reducta.school.courses import Models, learn_by
     from reducta.school.groups import group
     from reducta.school.model import Model, learn, load
 
@@ -22,12 +24,15 @@ __all__ = [
     "DecisionTable",
     "LimitError",
     "Model",
+    "Models",
     "ReductaError",
     "Rule",
     "RuleSet",
     "group",
     "learn",
+    "learn_by",
     "load",
+    "on_cluster",
     "read_context",
     "read_table",
     "write_context",
@@ -40,12 +45,15 @@ _HOMES = {
     "DecisionTable": "rough.table",
     "LimitError": "errors",
     "Model": "school.model",
+    "Models": "school.courses",
     "ReductaError": "errors",
     "Rule": "rough.rule",
     "RuleSet": "rough.ruleset",
     "group": "school.groups",
     "learn": "school.model",
+    "learn_by": "school.courses",
     "load": "school.model",
+    "on_cluster": "cluster",
     "read_context": "files.contexts",
     "read_table": "files.tables",
     "write_context": "files.contexts",
