@@ -75,6 +75,8 @@ def learn_by(
     learned does not stop the rest.
     """
     require_choice("method", method, get_args(Method))
+    if not by:
+        raise ReductaError(Message("scale.no_column"), "by")
     request = Request.of(options)
     courses = find_courses(open_table(source, request.options), [by] if isinstance(by, str) else by)
     request = request.choosing(ignore=(*request.options.ignore, *courses.columns))

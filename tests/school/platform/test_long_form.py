@@ -127,6 +127,13 @@ def test_a_long_table_with_other_headers_is_not_taken_for_wide(student, numbered
     assert learned(table, id=student, assessment="was", mark="Punkte") == learned(WIDE)
 
 
+@pytest.mark.parametrize("header", ["Runde", "科目"])
+def test_nor_is_one_with_numbered_assessments_and_only_names(header):
+    table = long_form(WIDE, ("Student", "Final"), (header, "Punkte")).rename({"Student": "Name"})
+    with pytest.raises(ReductaError, match="--assessment"):
+        reducta.learn(table.with_columns(pl.col(header).str.slice(4).cast(float)))
+
+
 def test_a_wide_table_with_such_headers_stays_wide():
     assert order_of(WIDE.rename({"Quiz1": "Quiz", "Quiz2": "Score"}))[:2] == ["Quiz", "Score"]
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import permutations
 from pathlib import Path
 from typing import Literal
 
@@ -92,7 +91,7 @@ def find_long_form(
     if long.assessment or long.mark:
         return _required(sheet, student_column(sheet, options.id), assessment, mark)
     if assessment and mark and (student := student_column(sheet, options.id)):
-        students, assessments, pairs = _distinct(rows, student, assessment)
+        students, assessments, pairs, _ = _distinct(rows, student, assessment)
         alone = assessments == 1 and not assessment.has_marks and assessment.cells.count()
         if pairs >= _REPEATING * students or alone:
             return _required(sheet, student, assessment, mark)
@@ -121,30 +120,36 @@ def _refuse_unnamed(
     marks = [field for field in fields if field.has_marks and not field.has_codes]
     if len(marks) > _MOST_MARK_COLUMNS + 2 and assessment is None:
         return
-    keys = [f for f in fields if not (is_assessment(f) and f.has_marks) or f is assessment]
-    keys = [field for field in keys if not field.cells.dtype.is_float() or field.has_codes]
-    for who, what in permutations(keys[:_MOST_KEYS], 2):
-        person = is_a(who.stem, "id", *NAME_LISTS) or who.has_codes or not who.has_marks
-        if not (person or who.at == 0) or what.is_distinct or headed([what], "course"):
+    keys = [field for field in fields if field is assessment or _may_be_key(field)][:_MOST_KEYS]
+    labels = [field for field in keys if not field.is_distinct]
+    for who in keys:
+        labelled = is_a(who.stem, "id", *NAME_LISTS) or who.has_codes
+        if who.has_marks and not labelled and who.at > 0:
             continue
-        if what.has_marks and what is not assessment and not _is_id(what):
-            continue
-        students, assessments, pairs = _distinct(rows, who, what)
-        height = rows.select(pl.len()).collect().item()
-        crossed = 2 * pairs >= students * assessments and pairs >= 0.8 * height
-        if crossed and pairs >= 1.5 * students and students >= max(5, assessments):
-            values = {"file": sheet.grid.source, "people": who.name, "items": what.name}
-            raise ReductaError(Message("scale.looks_long", **values), "assessment", sheet.names)
+        for what in labels:
+            # Any small table of few values crosses by chance.
+            fewest = 5 if labelled or not what.has_marks else 30
+            if what is not who and _cross(rows, who, what, fewest):
+                values = {"file": sheet.grid.source, "people": who.name, "items": what.name}
+                raise ReductaError(Message("scale.looks_long", **values), "assessment", sheet.names)
 
 
-def _is_id(field: Field) -> bool:
-    return field.has_codes or squeeze(field.stem).endswith(("id", "no", "code", "number", "号"))
+def _may_be_key(field: Field) -> bool:
+    whole = bool((field.points % 1 == 0).all())
+    numbered = squeeze(field.stem).endswith(("id", "no", "code", "number", "号"))
+    return not field.has_marks or (whole and (numbered or not is_assessment(field)))
 
 
-def _distinct(rows: pl.LazyFrame, first: Field, second: Field) -> tuple[int, int, int]:
-    """About how many values two columns have, each and as pairs, in little memory."""
+def _cross(rows: pl.LazyFrame, who: Field, what: Field, fewest: int) -> bool:
+    """Whether most pairs of the two columns' values have a row, and few have a second."""
+    students, assessments, pairs, height = _distinct(rows, who, what)
+    crossed = 2 * pairs >= students * assessments and pairs >= max(0.8 * height, 1.5 * students)
+    return crossed and students >= max(fewest, assessments)
+
+
+def _distinct(rows: pl.LazyFrame, first: Field, second: Field) -> tuple[int, ...]:
+    """About how many values two columns have, each and as pairs, and the number of rows."""
     one, other = pl.nth(first.at).hash(1), pl.nth(second.at).hash(2)
-    counts = (each.approx_n_unique() for each in (one, other, one ^ other))
+    counts = [*(each.approx_n_unique() for each in (one, other, one ^ other)), pl.len()]
     query = rows.select(count.alias(str(at)) for at, count in enumerate(counts))
-    students, assessments, pairs = query.collect(engine="streaming").row(0)
-    return students, assessments, pairs
+    return query.collect(engine="streaming").row(0)

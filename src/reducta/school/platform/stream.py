@@ -35,6 +35,7 @@ Job = Callable[[Gradebook], Piece]
 Gather = Callable[[Iterable[Piece]], Whole]
 Part = tuple[int, pl.LazyFrame]
 
+_MOST_THREADS = 8  # as each holds a batch or two in memory
 _FEW_REPEATS = 1_000
 
 
@@ -135,7 +136,12 @@ def fold(
     book: Gradebook | Stream, job: Job[Piece], gather: Gather[Piece, Whole]
 ) -> tuple[Gradebook, Whole]:
     """`Stream.fold`, to which a gradebook in memory is one part."""
-    return book.fold(job, gather) if isinstance(book, Stream) else (book, gather([job(book)]))
+    if not isinstance(book, Stream):
+        return book, gather([job(book)])
+    with work.workers() as pool:
+        width = pool.width if is_remote() else min(pool.width, _MOST_THREADS)
+        with work.using(replace(pool, width=width)):
+            return book.fold(job, gather)
 
 
 def _parts(scan: Scan) -> Iterator[Part]:
