@@ -38,6 +38,12 @@ class Fit:
         best: Floats = precisions[evidence.argmax()]
         return best
 
+    def surprise(self) -> Floats:
+        """For each weight, the chi-square by which the labels pull it beyond its prior."""
+        doubt = self.precision * np.linalg.inv(self.curvature).diagonal()
+        scores: Floats = self.precision * self.weights**2 / np.maximum(1 - doubt, 1e-9)
+        return scores
+
     def score_test(self, terms: Floats, labels: Floats, precision: float) -> Floats:
         """The signed z-score that each of some further terms would get."""
         chances = logistic(self.log_odds)

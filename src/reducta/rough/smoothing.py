@@ -6,6 +6,7 @@ what the rows bear out.
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -27,6 +28,8 @@ _PATTERN_PRECISION = 0.5
 # The chi-square that a pattern must add, and that each of its conditions must. A condition picked
 # from a whole chain had many more chances to look good than the natural one.
 _PATTERN_BAR, _NATURAL_BAR, _PICKED_BAR = 3, 2, 7
+_USUAL_CHAINS = 8  # with more to pick from, the bars rise
+_STANDING_OUT = 6  # the chi-square, beyond the luckiest idle term's, that frees a term
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +90,13 @@ def _shrunken_fit(evidence: Evidence, patterns: list[Premise], start: Floats | N
         [np.concatenate(([_VAGUE, 0.1], firm * evidence.precision, loose)) for firm in (2, 12, 0.3)]
     )
     model = fit(design, labels, priors[0], start)
+    # Among many terms, a few that matter far more than the rest must not be held to the trend.
+    surprising = model.surprise()[2 : 2 + len(terms)] > _STANDING_OUT + 2 * np.log(len(terms))
+    owners = set(compress(evidence.owners, surprising))
+    freed = [2 + place for place, owner in enumerate(evidence.owners) if owner in owners]
+    priors[:, freed] = _PATTERN_PRECISION
     best = model.likeliest(priors)
-    return model if (best == priors[0]).all() else fit(design, labels, best, model.weights)
+    return model if (best == model.precision).all() else fit(design, labels, best, model.weights)
 
 
 def _next_pattern(evidence: Evidence, model: Fit) -> Premise | None:
@@ -120,6 +128,7 @@ def _next_pattern(evidence: Evidence, model: Fit) -> Premise | None:
     covered = np.array([chains.covers(premise) for premise in candidates], np.float64)
     scores = model.score_test(covered, labels, _PATTERN_PRECISION).clip(0) ** 2
     bars = np.where(evidence.favour >= NATURAL, _NATURAL_BAR, _PICKED_BAR)
+    bars = bars + 2 * np.log(max(1, len(bars) / _USUAL_CHAINS))
     scores -= [_PATTERN_BAR + sum(bars[cone] for cone in premise) for premise in candidates]
     return candidates[scores.argmax()] if scores.max() > 0 else None
 
