@@ -103,3 +103,12 @@ def test_bad_settings_are_named(examples, options):
     with pytest.raises(ReductaError) as caught:
         reducta.group(examples / "observations.csv", **options)
     assert caught.value.setting in options
+
+
+def test_traits_that_go_together_are_highlighted():
+    random = np.random.default_rng(0)
+    ticks = random.random((300, 20)) < 0.15
+    ticks[:30, :3] = ticks[30:55, 5:8] = True
+    sheet = pl.DataFrame({f"trait {n}": column.astype(int) for n, column in enumerate(ticks.T)})
+    found = [set(each.traits) for each in reducta.group(sheet).highlights]
+    assert {"trait 0", "trait 1", "trait 2"} in found and {"trait 5", "trait 6", "trait 7"} in found

@@ -45,6 +45,9 @@ class Message:
         singular = lang == "en" and self.values.get("count") == 1 and "one" in entry
         template = _OPTION.sub(lambda flag: option(flag[0]), entry["one" if singular else lang])
 
+        if lang == "zh":  # a flag renamed in quotation marks needs no spaces around it
+            template = template.replace(" “", "“").replace("” ", "”")
+
         def shown(value: object) -> object:
             if isinstance(value, Message):
                 return value.text(lang, option)
