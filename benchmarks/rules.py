@@ -1,16 +1,16 @@
 """LEM2 beside scikit-learn's full decision tree, and DLA's update beside learning afresh."""
 
+import time
 from statistics import geometric_mean
 
 import numpy as np
+import polars as pl
 from harness import best_time, show
 from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeClassifier
 from tables import LARGE, generated, small_tables
 
-from reducta import DecisionTable
-from reducta.rough.dla import dla
-from reducta.rough.incremental import update
+from reducta import DecisionTable, learn
 
 
 def fit_rules(cells, decisions, **options):
@@ -65,26 +65,31 @@ def quality(title, tables, for_rules, for_tree):
     show(title, ["Table", "Accuracy (%)", "Tree", "Rules", "Leaves"], [*rows, mean])
 
 
-def updating(noise):
-    """A million rows of 30 passes and fails, five of which decide, and then 1% more."""
-    random = np.random.default_rng(0)
-    codes = random.integers(0, 2, (1_010_000, 30), np.int8)
-    decisions = (codes[:, 2::6].sum(axis=1) > 2) ^ (random.random(len(codes)) < noise)
-    labels, droppable = ("fail", "pass"), {"fail": "pass"}
-    settings = {"attributes": range(30), "values": [labels] * 30, "classes": labels}
+def gradebook(students, assessments, noise, seed):
+    """Whoever fails three of five assessments fails the final, but for a share `noise`."""
+    random = np.random.default_rng(seed)
+    marks = random.integers(20, 101, (assessments, students), np.int8)
+    deciding = np.linspace(0, assessments - 1, 5).astype(int)
+    passed = ((marks[deciding] >= 60).sum(axis=0) > 2) ^ (random.random(students) < noise)
+    columns = {f"Quiz{number}": column for number, column in enumerate(marks, 1)}
+    return pl.DataFrame(columns | {"Final": np.where(passed, 80, 40)})
 
-    def table(rows):
-        return DecisionTable.from_codes(codes[rows], decisions[rows], **settings)
 
-    old, new = table(slice(1_000_000)), slice(1_000_000, None)
-    learned = dla(old, "fail", droppable)
-    afresh, _ = best_time(lambda: dla(table(slice(None)), "fail", droppable), 1)
-    added, updated = best_time(lambda: update(learned, old, table(new), "fail", droppable))
-    for rule in updated.packed[:: len(updated.packed) // 10 + 1]:
-        tests = [codes[:, c.attribute] == labels.index(c.value) for c in rule.conditions]
-        meets = np.all(tests, axis=0)
-        assert (rule.covered, rule.correct) == (meets.sum(), (meets & ~decisions).sum())
-    return [f"{noise:.2%}", len(updated.packed), afresh, added, added / afresh]
+def updating(assessments, noise, batch_noise):
+    """From frames to models, with the reading of the marks included."""
+    old = gradebook(1_000_000, assessments, noise, 0)
+    batch = gradebook(10_000, assessments, batch_noise, 1)
+    model, everyone = learn(old, method="dla"), pl.concat([old, batch])
+    start = time.perf_counter()
+    learn(everyone, method="dla")
+    afresh = time.perf_counter() - start
+    added, updated = best_time(lambda: model.update(batch), 3, 1.0)
+    for rule in updated.rules[:: len(updated.rules) // 5 + 1]:
+        tests = [(pl.col(c.attribute) < c.value) == (c.op == "<") for c in rule.conditions]
+        finals = everyone.filter(tests)["Final"]
+        assert (rule.covered, rule.correct) == (len(finals), (finals < 60).sum())
+    shares = [f"{share:.2%}" for share in (noise, batch_noise)]
+    return [assessments, *shares, len(updated.rules), afresh, added, added / afresh]
 
 
 if __name__ == "__main__":
@@ -93,8 +98,9 @@ if __name__ == "__main__":
     quality("Ten folds, with the values numbered for both", small, np.asarray, np.asarray)
     texts = "Ten folds, with the values as text for LEM2 and one-hot for the tree"
     quality(texts, small, lambda cells: cells.astype(str), one_hot)
+    cases = [(count, noise, noise) for count in (6, 12, 30) for noise in (0, 0.0001)]
     show(
-        "DLA on 1,000,000 × 30 and 1% more, in seconds",
-        ["Noise", "Rules", "Afresh", "Update", "Share"],
-        [updating(noise) for noise in (0, 0.0001, 0.05)],
+        "DLA on 1,000,000 students and 1% more, in seconds",
+        ["Assessments", "Noise", "In the batch", "Rules", "Afresh", "Update", "Share"],
+        [updating(*case) for case in (*cases, (30, 0.05, 0.05), (30, 0, 0.05))],
     )

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from reducta import DecisionTable, ReductaError
-from reducta.rough.discretize import apply_cuts, bin_numbers, mdl_cuts, quantile_cuts
+from reducta.rough.discretize import bin_numbers, mdl_cuts, quantile_cuts
 
 
 def entropy(rows):
@@ -94,12 +94,13 @@ def test_a_discretized_table_keeps_its_rows(frame):
     assert (cut.decision, cut.classes, len(cut)) == ("passed", (0, 1), 9)
 
 
-def test_given_cuts_treat_a_table_and_a_frame_alike(frame):
-    cuts = {"mark": [80, 30]}
-    table, columns = DecisionTable(frame).discretize(cuts), apply_cuts(frame, cuts)
-    names = [*table.values[0], None]
-    assert columns["mark"] == [names[code] for code in table.codes[table.row_map, 0]]
-    assert columns["mark"][1:3] == ["(-inf, 30)", "[30, 80)"] and columns["room"] == ["a"] * 9
+@pytest.mark.parametrize("method", ["lem2", "dla", "wzy"])
+def test_rules_on_intervals_apply_to_raw_numbers(frame, method):
+    table = DecisionTable(frame, "passed").discretize({"mark": [80, 30, 50]})
+    rules = table.rules(method)
+    assert any(condition.attribute == "mark" for condition in rules.packed.conditions)
+    for index in range(len(rules)):
+        assert rules.rows(index, frame).tolist() == rules.rows(index).tolist()
 
 
 @pytest.mark.parametrize(

@@ -75,3 +75,16 @@ def test_rows_or_rules_of_another_table_are_refused():
         update(induction, OLD, coded_table([[0, 0]], [0], values=MARKS[::-1]), "fail")
     with pytest.raises(ReductaError, match="afresh"):
         update(Induction(["other"], induction.rules), OLD, OLD, "fail")
+
+
+def test_only_the_attribute_that_explains_a_contradiction_becomes_key():
+    random = np.random.default_rng(0)
+    codes = random.integers(0, 2, (600, 12))
+    codes[:, 7] = np.arange(600) >= 590
+    codes[590:, 0], decisions = 0, codes[:, 0] | codes[:, 7]
+    codes[590:, 1:7], codes[590:, 8:] = codes[0, 1:7], codes[0, 8:]
+    codes[0, 0] = decisions[0] = 0
+    old, batch = (coded_table(codes[rows], decisions[rows]) for rows in np.s_[:590, 590:])
+    updated = update(dla(old, "fail", DROPPABLE), old, batch, "fail", DROPPABLE)
+    assert updated.reduct == ("q0", "q7")
+    check_guarantees(updated, coded_table(codes, decisions), ["fail"])

@@ -6,6 +6,7 @@ import pytest
 from rule_checks import random_rows
 
 from reducta import DecisionTable, LimitError, ReductaError, work
+from reducta.rough import lem2
 
 TESTS = {"==": np.equal, "!=": np.not_equal, "<": np.less, ">=": np.greater_equal}
 
@@ -136,3 +137,32 @@ def test_thresholds_are_exact_among_many_numbers():
     alternating = np.arange(400)[:, None]
     rules = DecisionTable(alternating, alternating[:, 0] % 2).rules()
     assert (rules.predict(alternating) == alternating[:, 0] % 2).all()
+
+
+def test_integers_too_large_for_a_threshold_are_labels():
+    cells = np.array([[2**60], [2**60 + 1]])
+    assert DecisionTable(cells, [0, 1]).rules().fired(cells) == [[0], [1]]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_both_kinds_cover_both_approximations(seed):
+    random = np.random.default_rng(seed)
+    table = DecisionTable(*random_rows(random, 60, 4, 3, 3, noise=0.2))
+    rules = table.rules(kind="both")
+    for label in table.classes:
+        ours = [at for at, rule in enumerate(rules) if rule.decision == label]
+        surely = {row for at in ours if rules[at].certain for row in rules.rows(at)}
+        assert surely == set(table.lower_approximation(label))
+        assert {row for at in ours for row in rules.rows(at)} == set(
+            table.upper_approximation(label)
+        )
+
+
+def test_samples_foretell_noise_but_not_a_large_clean_table(monkeypatch):
+    monkeypatch.setattr(lem2, "_LARGE", 1000)
+    random = np.random.default_rng(0)
+    noisy = DecisionTable(*random_rows(random, 40_000, 30, noise=0.5))
+    monkeypatch.setattr(lem2._Search, "_require_room", lambda *_: None)
+    with pytest.raises(LimitError):
+        noisy.rules(max_rules=500)
+    assert len(DecisionTable(*random_rows(random, 40_000, 30)).rules(max_rules=10)) <= 10

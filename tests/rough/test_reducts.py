@@ -171,3 +171,13 @@ def test_bad_settings(hard):
     ):
         with pytest.raises(ReductaError):
             call()
+
+
+@pytest.mark.parametrize("noise", [0, 0.05])
+def test_a_long_reduct_of_many_rows_is_minimal(noise):
+    random = np.random.default_rng(0)
+    cells = random.integers(0, 3, (110_000, 24), np.int8)
+    decisions = (cells[:, :10].sum(axis=1) > 10) ^ (random.random(len(cells)) < noise)
+    table = DecisionTable(np.vstack([cells, cells[:5]]), np.append(decisions, decisions[:5]))
+    assert (table.codes[table.row_map[: len(cells)]] == cells).all()
+    assert table.is_reduct(table.reduct())

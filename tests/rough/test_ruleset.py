@@ -1,5 +1,5 @@
 import json
-from datetime import date
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
@@ -114,10 +114,10 @@ def test_how_conflicts_and_unmatched_rows_are_settled():
         rule("fail", 3, 3, ("d", "==", 1), ("e", "==", 1)),
     ]
     rows = [[1, 1, 0, 0, 0], [0, 1, 1, 0, 0], [0, 0, 1, 0, 0], [0, 0, 0, 1, 0], [0, 0, 0, 0, 0]]
-    rules = RuleSet(listed, default={"fail": 1, "pass": 9})
+    rules = RuleSet(listed, attributes="abcde", default={"fail": 1, "pass": 9})
     assert rules.fired(rows) == [[0, 1], [1, 2], [2], [], []]
     assert rules.predict_proba(rows)[:, 0] == pytest.approx([0.75, 0, 0.25, 0.1, 0.1])
-    partial = RuleSet(listed, default={"fail": 1, "pass": 9}, partial=True)
+    partial = RuleSet(listed, attributes="abcde", default={"fail": 1, "pass": 9}, partial=True)
     assert partial.predict_proba(rows)[:, 0] == pytest.approx([0.75, 0, 0.25, 1, 0.1])
 
 
@@ -128,7 +128,7 @@ def test_a_class_that_no_rule_names_is_none():
 
 def test_missed_unknown_and_typed_marks():
     tests = [("<", 60), (">=", 60), ("missed",), ("submitted",), ("==", None)]
-    rules = RuleSet([rule("fail", 1, 1, ("quiz", *test)) for test in tests])
+    rules = RuleSet([rule("fail", 1, 1, ("quiz", *test)) for test in tests], attributes=["quiz"])
     expected = [[0, 2], [0, 3], [1, 3], [4]]
     assert rules.fired(np.array([[-np.inf], [59.9], [60], [np.nan]])) == expected
     assert rules.fired(pl.DataFrame({"quiz": ["-inf", "59.9", "60", "?"]})) == expected
@@ -151,3 +151,41 @@ def test_a_number_equals_its_text():
     for doors in ([2, 4], ["2", "4"]):
         assert rules.fired({"doors": doors}) == [[0], [1]]
         assert rules.fired(pl.DataFrame({"doors": doors})) == [[0], [1]]
+
+
+@pytest.mark.parametrize(
+    ("learned", "given"),
+    [
+        (["false", "true"], [False, True]),
+        (["FALSE", "TRUE"], [False, True]),
+        ([False, True], ["false", "TRUE"]),
+        (["1", "2"], [1.0, 2.0]),
+        ([1, 2], ["1.0", "2"]),
+        (["2026-01-01", "2026-01-02"], [datetime(2026, 1, 1), datetime(2026, 1, 2)]),
+        ([datetime(2026, 1, 1), datetime(2026, 1, 2)], [date(2026, 1, 1), date(2026, 1, 2)]),
+        (["(-inf, 60)", "[60, inf)"], [-np.inf, 60]),
+        (["(-inf, 60)", "[60, inf)"], ["59.5", "60"]),
+        ([pd.Interval(0, 60), pd.Interval(60, 100)], [60, 100]),
+    ],
+)
+@pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame])
+def test_a_value_is_met_in_any_type(learned, given, frame):
+    rules = DecisionTable({"x": learned}, [0, 1]).rules("wzy")
+    cells = frame({"x": [float(x) for x in given] if -np.inf in given else given})
+    for same in (rules, RuleSet.from_json(rules.to_json())):
+        assert same.fired(cells) == [[0], [1]]
+
+
+def test_two_texts_are_equal_only_as_typed():
+    rules = DecisionTable({"x": ["01", "True"]}, [0, 1]).rules("wzy")
+    assert rules.fired({"x": ["1", "true", "1.0"]}) == [[], [], []]
+
+
+def test_an_array_of_another_width_is_refused():
+    with pytest.raises(ReductaError, match="7 unnamed columns"):
+        DecisionTable(np.eye(2), [0, 1]).rules().predict(np.ones((2, 7)))
+
+
+def test_written_rules_find_numbered_columns_by_their_numbers():
+    rules = RuleSet([rule("fail", 1, 1, (1, "==", 1), (0, "==", 0))])
+    assert rules.fired(np.array([[0, 1], [1, 0]])) == [[0], []]

@@ -174,3 +174,18 @@ def test_showing_and_pickling():
     assert repr(table) == "<DecisionTable: 2 rows (2 distinct), 1 attribute, 2 classes>"
     assert "<td>&lt;i&gt;</td><td>0</td><td>1</td>" in table._repr_html_()
     assert "<b>" not in table._repr_html_() and table.reduct() == ["<b>"]
+
+
+def test_texts_that_share_a_hash_stay_apart(monkeypatch):
+    monkeypatch.setattr(
+        pl.Series, "hash", lambda cells: pl.Series([7] * len(cells), dtype=pl.UInt64)
+    )
+    table = DecisionTable(pl.DataFrame({"a": ["x", "y", None], "b": ["z", "z", "x"]}))
+    assert table.values == (("x", "y"), ("x", "z"))
+    assert table.codes.tolist() == [[0, 1], [1, 1], [-1, 0]]
+
+
+def test_equal_texts_need_not_be_one_object():
+    words = [f"word {number % 300}" for number in range(900)]
+    table = DecisionTable(np.array(words, object)[:, None])
+    assert table.values == (tuple(sorted(set(words))),) and set(table.weights) == {3}

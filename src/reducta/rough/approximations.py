@@ -12,11 +12,9 @@ from reducta.errors import LimitError, ReductaError
 from reducta.messages import Message
 from reducta.rough.attributes import AttributeSet
 from reducta.rough.distinct import COMPARING
-from reducta.rough.relation import ROUNDING, Amounts, Flags
-from reducta.rough.rows import DistinctRows, abridged
+from reducta.rough.relation import ROUNDING, Amounts, Flags, Positions
+from reducta.rough.rows import DistinctRows
 from reducta.rough.tolerance import Tolerance
-
-Positions = NDArray[np.intp]
 
 OVERLAP_LIMIT = 200_000_000  # rows times classes, where classes may overlap
 
@@ -107,7 +105,7 @@ def _split(table: DistinctRows, target: Any) -> tuple[NDArray[Any], NDArray[Any]
     """Each distinct row's weight inside and outside the target, which may cut through it."""
     named = isinstance(target, Hashable) and target in table.classes
     if named or isinstance(target, str) or not isinstance(target, Iterable):
-        inside = table.decisions == _class_code(table, target)
+        inside = table.decisions == table.class_number(target, "target")
         return table.weights * inside, table.weights * ~inside
     inside, kept = _flag_rows(target, len(table)), table.row_map >= 0
     weights = 1 if table.row_weights is None else table.row_weights
@@ -116,14 +114,6 @@ def _split(table: DistinctRows, target: Any) -> tuple[NDArray[Any], NDArray[Any]
         return np.bincount(table.row_map[kept], (weights * side)[kept], len(table.weights))
 
     return weigh(inside), weigh(~inside)
-
-
-def _class_code(table: DistinctRows, name: object) -> int:
-    table.require_decision()
-    if name not in table.classes:
-        message = Message("table.no_class", name=str(name), choices=abridged(table.classes))
-        raise ReductaError(message, "target")
-    return table.classes.index(name)
 
 
 def _flag_rows(target: Iterable[Any], count: int) -> Flags:

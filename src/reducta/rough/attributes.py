@@ -16,7 +16,7 @@ class AttributeSet(Set[Hashable]):
         self.names = tuple(names)
 
     @classmethod
-    def _from_iterable(cls, names: Iterable[Any]) -> "AttributeSet":
+    def _from_iterable(cls, names: Iterable[Any]) -> Any:
         """What `&`, `|` and `-` give: of two reducts, that is seldom a reduct."""
         return AttributeSet(dict.fromkeys(names))
 

@@ -1,5 +1,6 @@
 """The columns that some rules need, found by name in a frame, an array or a table."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from numbers import Integral, Number
@@ -14,9 +15,11 @@ from reducta.messages import Message
 from reducta.rough.coding import MISSING, Codes, Values
 from reducta.rough.columns import encode
 from reducta.rough.relation import Flags
-from reducta.rough.rows import DistinctRows
+from reducta.rough.rows import DistinctRows, abridged
 
-_UNSEEN = MISSING - 1  # a code that no cell has
+_TRUTHS = {"true": 1.0, "false": 0.0}
+_INTERVAL = re.compile(r"([\[(])([^,]+), ?([^,]+)([\])])")
+_MIDNIGHT = re.compile(r"[ T]00:00:00(\.0+)?$")
 
 
 class Numbers:
@@ -33,8 +36,10 @@ class Numbers:
         return cells != cells  # type: ignore[no-any-return]
 
     def equal(self, rows: slice, value: Any) -> Flags:
-        number = value if isinstance(value, Number | np.bool_) else _number(value)
-        return self.cells[rows] == number  # type: ignore[no-any-return]
+        cells = self.cells[rows]
+        if isinstance(value, Number | np.bool_):
+            return cells == value  # type: ignore[no-any-return]
+        return _described(cells, value)
 
 
 class Labels:
@@ -50,19 +55,42 @@ class Labels:
         return self.codes[rows] == MISSING  # type: ignore[no-any-return]
 
     def equal(self, rows: slice, value: Any) -> Flags:
-        code = self._codes.get(value, self._codes.get(str(value), _UNSEEN))
-        return self.codes[rows] == code  # type: ignore[no-any-return]
+        """The value itself or, where the column lacks it, the same written in another type.
+
+        One file's "2" is another's 2, and JSON has no dates. Two texts are equal only as typed.
+        """
+        if (code := self._codes.get(value)) is not None:
+            return self.codes[rows] == code  # type: ignore[no-any-return]
+        if isinstance(value, Number | np.bool_):
+            alike = self._spelled == value
+        else:
+            alike = _described(self._spelled, value)
+            alike[self._as_text.get(_text(value), [])] = True
+            if isinstance(value, str) and not _INTERVAL.fullmatch(value):
+                alike &= ~self._typed_as_text
+        return alike.take(self.codes[rows])  # type: ignore[no-any-return]
+
+    # In these arrays, the last entry is for the code of a missing value.
 
     @cached_property
     def _numbers(self) -> NDArray[np.float64]:
         return np.array([*map(_number, self.values), np.nan])
 
     @cached_property
+    def _spelled(self) -> NDArray[np.float64]:
+        return np.array([*map(_number_or_truth, self.values), np.nan])
+
+    @cached_property
+    def _typed_as_text(self) -> Flags:
+        return np.array([*(isinstance(value, str) for value in self.values), False])
+
+    @cached_property
     def _codes(self) -> dict[Any, int]:
-        """A value answers to its text too: one file's "2" is another's 2, and JSON has no dates."""
-        values = list(enumerate(self.values))
-        texts = {str(value): code for code, value in values}
-        return texts | {value: code for code, value in values}
+        return {value: code for code, value in enumerate(self.values)}
+
+    @cached_property
+    def _as_text(self) -> dict[str, list[int]]:
+        return {_text(value): [code] for code, value in enumerate(self.values)}
 
 
 Column = Numbers | Labels
@@ -124,12 +152,33 @@ def _locate(
     textual = not any(isinstance(name, Integral) for name in names[:1])
     if len(names) == len(attributes) and (not named or (indexed and textual)):
         names = attributes
-    elif not named and not indexed:
+    elif not named and attributes and not (indexed and len(names) == len(attributes) + 1):
+        # With one column more, it is the table's own array, the decision's column included.
         raise ReductaError(Message("rules.other_width", count=len(attributes), width=len(names)))
     places = dict(zip(names, range(len(names)), strict=True))
     if absent := [str(name) for name in wanted if name not in places]:
-        raise ReductaError(Message("rules.absent_columns", names=absent[:30]))
+        raise ReductaError(Message("rules.absent_columns", names=abridged(absent)))
     return {name: places[name] for name in wanted}
+
+
+def _described(numbers: NDArray[Any], value: Any) -> Flags:
+    """The numbers that a value spells: one number, true or false, or an interval like "[1, 5)"."""
+    interval = _INTERVAL.fullmatch(str(value))
+    if not interval:
+        return numbers == _number_or_truth(value)  # type: ignore[no-any-return]
+    low, high = np.float64(_number(interval[2])), np.float64(_number(interval[3]))
+    above = numbers >= low if interval[1] == "[" or np.isinf(low) else numbers > low
+    below = numbers <= high if interval[4] == "]" or np.isinf(high) else numbers < high
+    return above & below
+
+
+def _text(value: Any) -> str:
+    """A value as a file would hold it, which for a time at midnight is the date alone."""
+    return _MIDNIGHT.sub("", str(value))
+
+
+def _number_or_truth(value: Any) -> float:
+    return _TRUTHS.get(str(value).lower(), _number(value))
 
 
 def _number(value: Any) -> float:

@@ -10,6 +10,7 @@ from reducta.bits import pack, word_count
 from reducta.errors import LimitError
 from reducta.messages import Message
 from reducta.rough.coding import Codes
+from reducta.rough.distinct import take_rows
 from reducta.rough.matching import Matcher, gathering_order
 from reducta.rough.rows import DistinctRows
 from reducta.rough.rule import Condition, Rule
@@ -71,8 +72,9 @@ def index_rows(
         raise LimitError(Message("rules.too_many_values", values=count, rows=size, limit=MAX_BITS))
     order = gathering_order([columns[attribute] for attribute in lexicon.numbers], size)
     blocks = np.zeros((count + len(extra), word_count(size)), np.uint64)
+    narrow = order.astype(np.int32)
     for attribute, numbers in lexicon.numbers.items():
-        column = columns[attribute].take(order, mode="wrap")  # the quickest mode
+        [column] = take_rows(columns[attribute, None], narrow)
         for code, number in enumerate(numbers[:-1].tolist()):
             blocks[number] = pack(column == code)
     for number, flags in enumerate(extra, count):

@@ -4,11 +4,13 @@ Columns of one kind are coded together, so that a small table costs a few calls 
 for each column.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from decimal import Decimal
 from itertools import accumulate, count, pairwise
 from numbers import Real
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +31,7 @@ BATCH_CELLS = 1 << 18  # the most cells that are coded together, unless they are
 CODING = Message("table.coding")
 
 _FLAG = (bool, np.bool_)
+_SAMPLE = 512
 _TILE = 256  # rows visited a column at a time, which suits either order of an array in memory
 
 
@@ -83,26 +86,30 @@ def code_entries(entries: NDArray[Any], vocabulary: Sequence[Any], ordered: bool
 
     The vocabulary may repeat itself. If it is `ordered`, its order is that of the values.
     """
-    earliest, firsts = _first_seen(vocabulary)
-    if 0 in firsts or 1 in firsts:  # True equals 1, but another column's 1 must not become True.
-        earliest, firsts = _first_seen([(word, isinstance(word, _FLAG)) for word in vocabulary])
-    words = {at: word for at in firsts.values() if (word := _plain(vocabulary[at])) is not None}
-    known = list(words)
-    if not ordered or all(isinstance(word, Real) for word in words.values()):
+    numbers, distinct = _number_words(vocabulary)
+    if 0 in distinct or 1 in distinct:  # True equals 1, but another column's 1 must not be True.
+        numbers, typed = _number_words([(word, isinstance(word, _FLAG)) for word in vocabulary])
+        distinct = [word for word, _ in typed]
+    words = list(map(_plain, distinct))
+    known = [at for at, word in enumerate(words) if word is not None]
+    if not ordered or all(isinstance(words[at], Real) for at in known):
         known.sort(key=lambda at: _rank(words[at]))
-    ranks = np.full(len(vocabulary) + 1, MISSING, np.int32)
+    ranks = np.full(len(words), MISSING, np.int32)
     ranks[known] = np.arange(len(known))
-    ranks[:-1] = ranks.take(earliest)
-    return _code_ranks(ranks.take(entries), np.fromiter(map(words.get, known), object, len(known)))
+    ranks = np.append(ranks.take(numbers), np.int32(MISSING))
+    values = np.fromiter((words[at] for at in known), object, len(known))
+    return _code_ranks(ranks.take(entries), values)
 
 
-def _first_seen(keys: Sequence[Any]) -> tuple[NDArray[np.intp], dict[Any, int]]:
-    """The position of the first key equal to each, as an array and by key."""
-    firsts: dict[Any, int] = {}
-    try:
-        return np.fromiter(map(firsts.setdefault, keys, count()), np.intp, len(keys)), firsts
+def _number_words(words: Sequence[Any]) -> tuple[NDArray[Any], Collection[Any]]:
+    """Each word's place among the distinct ones, and those in first-seen order."""
+    places: defaultdict[Any, int] = defaultdict(count().__next__)
+    try:  # An itemgetter looks them all up in one call, but gives a tuple only for two or more.
+        numbers = itemgetter(*words)(places) if len(words) > 1 else [places[w] for w in words]
     except TypeError as error:
         raise ReductaError(Message("table.nested_cell")) from error
+    narrow = len(places) <= 256
+    return np.frombuffer(bytes(numbers), np.uint8) if narrow else np.array(numbers), places
 
 
 def _plain(cell: Any) -> Any:
@@ -134,7 +141,11 @@ def _code_bytes(cells: NDArray[Any]) -> Coded:
     flat = cells.ravel()
     if flat.dtype.kind == "T":  # NumPy's strings of any length keep their text elsewhere.
         flat = flat.astype(object)
-    unit = np.uint8 if flat.itemsize % 8 else np.uint64
+    if flat.dtype.kind == "O" and not _shares_objects(flat):
+        return code_entries(np.arange(len(flat)).reshape(cells.shape), flat.tolist())
+    if flat.dtype.kind == "U" and flat.itemsize % 8:  # Whole words hash fastest.
+        flat = flat.astype(f"U{flat.itemsize // 4 + 1}")
+    unit: Any = np.uint8 if flat.itemsize % 8 else np.uint64
     entries, firsts = number_rows(np.frombuffer(flat.tobytes(), unit).reshape(len(flat), -1))
     entries = entries.reshape(cells.shape)
     if flat.dtype.kind not in "iufmM":
@@ -144,6 +155,12 @@ def _code_bytes(cells: NDArray[Any]) -> Coded:
         words = words[:-1]
         ranks[ranks == len(words)] = MISSING
     return _code_ranks(ranks.astype(np.int32).take(entries), words)
+
+
+def _shares_objects(cells: NDArray[Any]) -> bool:
+    """Whether many cells hold the very same object, to judge by a sample."""
+    sample = cells[:: len(cells) // _SAMPLE + 1].tolist()
+    return 4 * len(set(map(id, sample))) < 3 * len(sample)
 
 
 def _code_ranks(ranks: NDArray[np.int32], words: NDArray[Any]) -> Coded:

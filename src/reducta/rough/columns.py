@@ -46,7 +46,7 @@ def encode_column(cells: Any, rows: int, setting: str) -> Coded:
     column = cells if series else _as_array(cells)
     if column.shape != (rows,):
         raise ReductaError(Message("table.one_per_row", setting=setting, count=rows), setting)
-    return encode(column.to_frame())[1] if series else code_array(column[None])
+    return encode(cells.to_frame())[1] if series else code_array(column[None])
 
 
 def _as_array(data: Any) -> NDArray[Any]:
@@ -104,7 +104,7 @@ def _stack(arrays: list[NDArray[Any]]) -> NDArray[Any]:
 def _polars_kind(column: Any) -> Hashable | None:
     import polars as pl
 
-    dtype = type(column.dtype)
+    dtype: Any = type(column.dtype)
     if dtype is pl.String or dtype is pl.Categorical:
         return "text"
     whole = dtype is pl.Boolean or (dtype.is_integer() and "128" not in dtype.__name__)
@@ -117,10 +117,12 @@ def _from_polars(kind: Hashable | None, columns: list[Any]) -> Coded:
     if kind == "text":
         texts = [text if text.dtype == pl.String else text.cast(pl.String) for text in columns]
         cells = pl.concat(texts, rechunk=False).alias("")
-        # Texts go by their 64-bit hashes, at a third of the cost of a cast to categories. Among
-        # a million different ones, the odds that two share a hash are 1 in 37 million.
+        # Hashing, and checking that no two texts shared a hash, beats a cast to categories.
         entries, firsts = number_rows(cells.hash().to_numpy(writable=True)[:, None])
-        return code_entries(entries.reshape(len(columns), -1), cells.gather(firsts).to_list())
+        words = cells.gather(firsts)
+        if not words.gather(pl.Series(entries.view(np.uint32))).equals(cells):
+            return code_array(cells.to_numpy().reshape(len(columns), -1))
+        return code_entries(entries.reshape(len(columns), -1), words.to_list())
     if kind is not None:
         return code_array(_stack([column.to_numpy() for column in columns]))
     column = columns[0].alias("")  # or Polars would take a name like `^a$` for a pattern

@@ -17,8 +17,7 @@ from reducta import work
 from reducta.errors import ReductaError, require_choice
 from reducta.messages import Message
 from reducta.rough.coding import MISSING, Codes, Values
-from reducta.rough.columns import encode
-from reducta.rough.rows import DistinctRows, Names, as_tuple, no_column
+from reducta.rough.rows import DistinctRows, Names, no_column
 
 Numbers = NDArray[np.float64]
 Cuts = Mapping[Any, Iterable[float]]
@@ -112,7 +111,7 @@ def find_cuts(
     found = {}
     for position in np.flatnonzero(table.subset(attributes)):
         name, values = table.attributes[position], table.values[position]
-        if attributes is None and not (values and _all_numbers(values)):
+        if attributes is None and not (values and all_numbers(values)):
             continue
         work.report(_CUTTING, position / len(table.attributes))
         numbers = _numbers(name, values)[table.codes[:, position]]
@@ -138,36 +137,23 @@ def cut_columns(
     return columns, values
 
 
-def apply_cuts(data: Any, cuts: Cuts) -> dict[Hashable, list[Any]]:
-    """The columns of a frame or array, with intervals for numbers as in a discretized table.
-
-    >>> apply_cuts({"mark": [41, 60, None]}, {"mark": [60]})
-    {'mark': ['(-inf, 60)', '[60, inf)', None]}
-    """
-    names, coded = encode(data)
-    columns, values = cut_columns(names, *coded, cuts)
-    return {
-        name: np.fromiter([*as_tuple(words), None], object)[codes].tolist()
-        for name, codes, words in zip(names, columns, values, strict=True)
-    }
-
-
-def _all_numbers(values: Iterable[object]) -> bool:
+def all_numbers(values: Iterable[object]) -> bool:
+    """Whether the values can be measured against a cut. True and False cannot."""
     kinds = set(map(type, values))
     return bool not in kinds and all(issubclass(kind, Real | Decimal) for kind in kinds)
 
 
 def _numbers(name: Hashable, values: Values) -> Numbers:
     """The number of each code, with NaN last for the code of a missing value."""
-    if not _all_numbers(values):
-        other = next(value for value in values if not _all_numbers([value]))
+    if not all_numbers(values):
+        other = next(value for value in values if not all_numbers([value]))
         raise ReductaError(Message("table.not_numbers", name=str(name), value=str(other)))
     return np.append(np.asarray(values, np.float64), np.nan)
 
 
 def _checked(name: Hashable, cuts: Iterable[float]) -> Numbers:
     given = list(cuts) if isinstance(cuts, Iterable) else [cuts]
-    if not _all_numbers(given) or any(map(isnan, given)):
+    if not all_numbers(given) or any(map(isnan, given)):
         raise ReductaError(Message("table.bad_cuts", name=str(name)), "cuts")
     return np.unique(np.array(given, np.float64))
 
@@ -218,7 +204,8 @@ def _information(labels: NDArray[np.intp], weights: Numbers) -> Numbers:
     reached = weights[order].cumsum() - (totals.cumsum() - totals)[labels[order]]
     gains = np.empty(len(labels))
     gains[order] = _x_log_x(reached) - _x_log_x(reached - weights[order])
-    return _x_log_x(weights.cumsum()) - gains.cumsum()
+    information: Numbers = _x_log_x(weights.cumsum()) - gains.cumsum()
+    return information
 
 
 def _x_log_x(amounts: Numbers) -> Numbers:

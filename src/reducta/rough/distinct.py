@@ -15,6 +15,7 @@ Index = NDArray[np.int32]
 
 SLICE = 1 << 23  # words of rows between two chances to hear Ctrl-C
 _BATCH = 128
+_WORTH_COMPILING = 100_000  # rows
 _PATIENCE = 3  # times the rows before a first clash: more clashes are not worth a longer wait
 _ONE, _HALF = np.uint64(1), np.uint64(32)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -37,6 +38,8 @@ def merge_rows(
 
 def add_weights(blocks: Index, weights: NDArray[Any] | None, count: int) -> NDArray[Any]:
     """The weight of each of `count` blocks: int64 if the weights are whole, else float64."""
+    if weights is None and count == len(blocks):
+        return np.ones(count, np.int64)
     sums = np.bincount(blocks, weights, count)
     whole = weights is None or weights.dtype.kind in "biu"
     return sums.astype(np.int64 if whole else np.float64, copy=False)
@@ -52,23 +55,37 @@ def number_rows(rows: Rows, mask: Rows | None = None) -> tuple[Index, Index]:
     slots = _slots(len(rows))
     blocks, firsts = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
     count = 0
-    for start, stop in slices(*rows.shape):
+    for start, stop in _slices(*rows.shape):
         count = _number(rows, mask, slots, start, stop, blocks, firsts, count)
     return blocks, firsts[:count]
 
 
-def clashing_pairs(rows: Rows, mask: Rows, labels: Index, limit: int) -> Index:
-    """Up to `limit` pairs of rows that agree on `mask` and differ in label: none only if none."""
+def clashing_pairs(rows: Rows, mask: Rows, labels: Index, limit: int, hasty: bool = True) -> Index:
+    """Up to `limit` pairs of rows that agree on `mask` and differ in label: none only if none.
+
+    If `hasty`, the search ends soon after the first pair.
+    """
     slots, pairs = _slots(len(rows)), np.empty((limit, 2), np.int32)
-    count = 0
-    for start, stop in slices(*rows.shape):
-        count = _clashes(rows, mask, slots, start, stop, labels, pairs)
-        if count:
+    count, patience = 0, _PATIENCE if hasty else len(rows)
+    for start, stop in _slices(*rows.shape):
+        count += _clashes(rows, mask, slots, start, stop, labels, pairs[count:], patience)
+        if count == limit or (count and hasty):
             break
     return pairs[:count]
 
 
-def slices(rows: int, width: int) -> Iterator[tuple[int, int]]:
+def take_rows(columns: NDArray[Any], rows: NDArray[Any]) -> NDArray[Any]:
+    """Some rows of [columns, rows]. On bytes, NumPy's `take` is several times slower."""
+    if len(rows) < _WORTH_COMPILING:
+        return columns.take(rows, axis=1)
+    taken = np.empty((len(columns), len(rows)), columns.dtype)
+    rows = rows.astype(np.int32, copy=False)
+    for column, target in zip(np.ascontiguousarray(columns), taken, strict=True):
+        _take(column, rows, target)
+    return taken
+
+
+def _slices(rows: int, width: int) -> Iterator[tuple[int, int]]:
     """Ranges of rows that each take a small part of a second, with progress between them."""
     step = SLICE // (width + 3) + 1
     for start in range(0, rows, step):
@@ -80,6 +97,12 @@ def slices(rows: int, width: int) -> Iterator[tuple[int, int]]:
 def _slots(rows: int) -> NDArray[np.uint32]:
     """An empty hash table that stays at most half full."""
     return np.zeros(2 << rows.bit_length(), np.uint32)
+
+
+@kernel
+def _take(column: NDArray[Any], rows: Index, target: NDArray[Any]) -> None:
+    for item in range(np.uint64(len(rows))):
+        target[item] = column[np.uint32(rows[item])]
 
 
 @kernel
@@ -149,7 +172,14 @@ def _number(
 
 @kernel
 def _clashes(
-    rows: Rows, mask: Rows, slots: Any, start: int, stop: int, labels: Index, pairs: Index
+    rows: Rows,
+    mask: Rows,
+    slots: Any,
+    start: int,
+    stop: int,
+    labels: Index,
+    pairs: Index,
+    patience: int,
 ) -> int:
     batch = np.empty((2, _BATCH), np.uint64)
     count = 0
@@ -164,6 +194,6 @@ def _clashes(
                 count += 1
                 if count == len(pairs):
                     return count
-        if count and high > _PATIENCE * (pairs[0, 1] + _BATCH):
+        if count and high > patience * (pairs[0, 1] + _BATCH):
             break
     return count

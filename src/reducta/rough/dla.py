@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta.rough.induction import Droppable, Induction, class_number, induce, key_attributes
+from reducta.rough.induction import Droppable, Induction, induce, key_attributes
 from reducta.rough.rounds import Split, rounds
 from reducta.rough.rows import DistinctRows
 from reducta.rough.rule import Condition
@@ -25,12 +25,12 @@ def dla(table: DistinctRows, decision: Hashable, droppable: Droppable = None) ->
     >>> print(*dla(DecisionTable(marks, "final"), "fail").rules)
     IF quiz == fail THEN fail (2 of 2)
     """
-    return induce(table, [class_number(table, decision)], True, droppable)
+    return induce(table, [table.class_number(decision)], True, droppable)
 
 
 def explain(table: DistinctRows, decision: Hashable) -> Trace:
     """The steps by which `dla` reaches its rules. It lists rows, so it suits small tables."""
-    sought, names = class_number(table, decision), table.attributes
+    sought, names = table.class_number(decision), table.attributes
     key = key_attributes(table)
     splits = list(rounds(table, key, sought))
     steps = [

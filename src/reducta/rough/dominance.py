@@ -17,7 +17,7 @@ from reducta.jit import kernel
 from reducta.messages import Message
 from reducta.rough.cones import Chains, Levels, Rows
 from reducta.rough.domlem import cover_with_cones
-from reducta.rough.rows import DistinctRows
+from reducta.rough.rows import DistinctRows, abridged
 from reducta.rough.rule import Condition, Rule
 from reducta.rough.ruleset import RuleSet
 
@@ -184,7 +184,7 @@ def _ascending(
     if given is None and all(isinstance(value, Real) for value in values):
         return tuple(values)
     if given is None or not set(values) <= set(given):
-        shown = [str(value) for value in values[:30]]
+        shown = abridged(values)
         message = Message("dominance.needs_order", name=name, values=shown, setting=setting)
         raise ReductaError(message, setting)
     return tuple(dict.fromkeys(given))

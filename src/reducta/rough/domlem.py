@@ -5,13 +5,11 @@ consistent with the dominance principle" (2001).
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reducta import work
 from reducta.messages import Message
 from reducta.rough.cones import Chains, Floats, Premise
-
-Flags = NDArray[np.bool_]
+from reducta.rough.relation import Flags
 
 
 def cover_with_cones(chains: Chains, wanted: Flags, barred: Flags) -> list[Premise]:

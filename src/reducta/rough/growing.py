@@ -1,86 +1,65 @@
 """The kernels of LEM2: grow one rule until it covers no foe, then prune it.
 
-Sets of rows are bit sets. A value's *slot* is its code plus one, so slot 0 is the missing value.
 A test is a row of (attribute, operator, slot), where `<` and `>=` cut just below the slot.
 """
 
 from math import log
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta.bits import Words, lowest_bit, popcount, word_count
+from reducta.bits import Words, lowest_bit, popcount
 from reducta.jit import inline, kernel
-from reducta.rough.coding import MISSING, Codes
+from reducta.rough.coding import MISSING
+from reducta.rough.layout import Layout, Numbers
 
 EQUAL, UNEQUAL, BELOW, FROM = range(4)
 
-Numbers = NDArray[np.int64]
-
-_FEW_VALUES = 24  # up to here, counting a bit set for each value beats visiting each row
-_COARSE = 128  # the most thresholds by which attributes are compared
 _ONE = np.uint64(1)
-
-
-class Layout(NamedTuple):
-    """A table, as the kernels read it."""
-
-    columns: Codes
-    blocks: Words  # the rows of each slot, for attributes that have few values
-    starts: Numbers  # each attribute's slot 0 in `blocks`, or -1 if it is counted row by row
-    sizes: Numbers  # each attribute's last slot
-    shifts: Numbers  # the low bits that a first, coarse look at an attribute's codes ignores
-    gaps: NDArray[np.bool_]  # the attributes that have missing values
-    ordered: NDArray[np.bool_]
-    most: int  # the greatest of `sizes`
-    lenient: bool  # whether a missing value passes every test
-    classic: bool  # choose by coverage, and never by `!=` a value
-
-
-def lay_out(
-    columns: Codes, sizes: list[int], ordered: NDArray[np.bool_], lenient: bool, classic: bool
-) -> Layout:
-    """Prepare [attributes, rows] of codes, each attribute with some number of values."""
-    last = np.array(sizes, np.int64)
-    slots = np.where(last <= _FEW_VALUES, last + 1, 0)
-    starts = np.where(slots, slots.cumsum() - slots, -1)
-    blocks = np.zeros((slots.sum(), word_count(columns.shape[1])), np.uint64)
-    _fill_blocks(columns, starts, blocks)
-    gaps = columns.min(axis=1, initial=0) == MISSING
-    shifts = np.frexp(last // _COARSE)[1].astype(np.int64) * ordered
-    return Layout(
-        columns,
-        blocks,
-        starts,
-        last,
-        shifts,
-        gaps,
-        ordered,
-        max(sizes, default=0),
-        lenient,
-        classic,
-    )
-
-
-@kernel
-def _fill_blocks(columns: Codes, starts: Numbers, blocks: Words) -> None:
-    """Put each row in the block of each of its values."""
-    for attribute in range(len(columns)):
-        if starts[attribute] >= 0:
-            for row in range(np.uint64(columns.shape[1])):
-                block = np.uint64(starts[attribute] + 1 + columns[attribute, row])
-                blocks[block, row >> np.uint64(6)] |= _ONE << (row & np.uint64(63))
 
 
 @kernel
 def grow(
-    layout: Layout, goal: Words, foes: Words, tests: Numbers, rows: NDArray[np.int32]
-) -> tuple[int, int, int]:
-    """Find a rule for some of the goal, and take the rows that it covers out of the goal.
+    layout: Layout,
+    goal: Words,
+    foes: Words,
+    opening: Numbers,
+    tests: Numbers,
+    rows: NDArray[np.int32],
+    sizes: Numbers,
+) -> int:
+    """Find rules until the goal is empty or some array is full, and return their number.
 
-    Its tests go in `tests` and its rows in `rows`. Returns the number of each, and the gain.
+    Their tests and rows go one after another. `sizes` gets the number of each, and the gain.
     """
+    written = covered = 0
+    size = layout.columns.shape[1]
+    for rule in range(len(sizes)):
+        left = np.uint64(0)
+        for word in goal:
+            left |= word
+        # Every test sheds a foe, so a rule has no more tests than there are rows.
+        if not left or written + size > len(tests) or covered + size > len(rows):
+            return rule
+        length, count, gain = _grow_one(
+            layout, goal, foes, opening, tests[written:], rows[covered : covered + size]
+        )
+        sizes[rule, 0], sizes[rule, 1], sizes[rule, 2] = length, count, gain
+        written, covered = written + length, covered + count
+    return len(sizes)
+
+
+@kernel
+def _grow_one(
+    layout: Layout,
+    goal: Words,
+    foes: Words,
+    opening: Numbers,
+    tests: Numbers,
+    rows: NDArray[np.int32],
+) -> tuple[int, int, int]:
+    """Find a rule for some of the goal, and take the rows that it covers out of the goal."""
     cover = np.empty(len(goal), np.uint64)
     live = np.empty((2, len(goal), 2), np.uint64)  # for goal and foes: places and words, none empty
     lengths, totals = np.zeros(2, np.int64), np.zeros(2, np.int64)
@@ -96,7 +75,8 @@ def grow(
         _narrow(live, lengths, totals, cover)
         if totals[1] == 0:
             break
-        _choose(layout, live, lengths, totals, counts, tests[count])
+        known = opening if count == 0 else opening[:0]
+        _choose(layout, live, lengths, totals, known, counts, tests[count])
         _passing(layout, tests[count], cover)
         count += 1
     count = _prune(layout, foes, tests, count, cover)
@@ -152,13 +132,19 @@ def _count(
 
 @inline
 def _choose(
-    layout: Layout, live: Words, lengths: Numbers, totals: Numbers, counts: Numbers, test: Numbers
+    layout: Layout,
+    live: Words,
+    lengths: Numbers,
+    totals: Numbers,
+    known: Numbers,
+    counts: Numbers,
+    test: Numbers,
 ) -> None:
     """Compare the attributes coarsely, and then place the winner's threshold exactly."""
     first, stop = np.int64(0), len(layout.sizes)
     coarse: Any = np.bool_(True)
     while True:
-        found = _best(layout, live, lengths, totals, counts, first, stop, coarse, test)
+        found = _best(layout, live, lengths, totals, known, counts, first, stop, coarse, test)
         if not coarse or (found and layout.shifts[test[0]] == 0):
             return
         if found:
@@ -172,6 +158,7 @@ def _best(
     live: Words,
     lengths: Numbers,
     totals: Numbers,
+    remembered: Numbers,
     counts: Numbers,
     first: Any,
     stop: int,
@@ -182,10 +169,13 @@ def _best(
     best, lift = -np.inf, (totals[0] + totals[1]) / totals[0]
     for attribute in range(first, stop):
         shift = layout.shifts[attribute] * coarse
-        for side in range(2):
+        size, ordered = ((layout.sizes[attribute] - 1) >> shift) + 1, layout.ordered[attribute]
+        recall = coarse and len(remembered) > 0 and size < remembered.shape[1]
+        for side in range(1 if recall and remembered[attribute, 0] >= 0 else 2):
             rows = live[side, : lengths[side]]
             _count(layout, attribute, shift, rows, totals[side], counts[side])
-        size, ordered = ((layout.sizes[attribute] - 1) >> shift) + 1, layout.ordered[attribute]
+        if recall:
+            _recall(remembered[attribute], counts[1], size)
         free, bound = (counts[0, 0], counts[1, 0]) if layout.lenient else (0, 0)
         known, hostile = totals[0] - counts[0, 0], totals[1] - counts[1, 0]
         under = against = last = 0
@@ -210,6 +200,14 @@ def _best(
             if slot:
                 under, against, last = under + here, against + there, slot
     return best > -np.inf
+
+
+@inline
+def _recall(remembered: Numbers, counts: Numbers, size: int) -> None:
+    """Copy counts out of memory or, the first time, into it."""
+    source, target = (remembered, counts) if remembered[0] >= 0 else (counts, remembered)
+    for slot in range(size + 1):
+        target[slot] = source[slot]
 
 
 @inline
@@ -238,9 +236,15 @@ def _passing(layout: Layout, test: Numbers, block: Words) -> None:
     for place in range(len(block)):
         block[place] = 0
     if start < 0:
-        for row in range(layout.columns.shape[1]):
-            holds = _holds(test, layout.columns[attribute, row] + 1, layout.lenient)
-            block[row >> 6] |= np.uint64(holds) << np.uint64(row & 63)
+        # Known codes pass or fail by lying in a range, which the processor tests several at once.
+        low, high = 0 if test[1] >= BELOW else test[2] - 1, test[2] - (test[1] >= BELOW)
+        negated, gap = test[1] & 1 == 1, _holds(test, 0, layout.lenient)
+        for place in range(len(block)):
+            codes, word = layout.columns[attribute, 64 * place : 64 * place + 64], np.uint64(0)
+            for bit in range(np.uint64(len(codes))):
+                within = (low <= codes[bit]) & (codes[bit] < high)
+                word |= np.uint64(gap if codes[bit] == MISSING else within != negated) << bit
+            block[place] = word
         return
     for slot in range(layout.sizes[attribute] + 1):
         if _holds(test, slot, layout.lenient):
@@ -277,7 +281,7 @@ def _prune(layout: Layout, foes: Words, tests: Numbers, count: int, cover: Words
 @kernel
 def sift(
     rows: NDArray[np.int32],
-    starts: Numbers,
+    sizes: Numbers,
     goal: NDArray[np.bool_],
     own: NDArray[np.bool_],
     weights: NDArray[np.float64],
@@ -291,11 +295,13 @@ def sift(
     """
     for row in rows:
         uses[row] += 1
+    end = len(rows)
     for rule in range(len(counts) - 1, -1, -1):
+        covered, end = rows[end - sizes[rule, 1] : end], end - sizes[rule, 1]
         needed = False
-        for row in rows[starts[rule] : starts[rule + 1]]:
+        for row in covered:
             needed |= goal[row] & (uses[row] == 1)
-        for row in rows[starts[rule] : starts[rule + 1]]:
+        for row in covered:
             uses[row] -= not needed
             counts[rule, 0] += weights[row] * needed
             counts[rule, 1] += weights[row] * (needed & own[row])

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from reducta import bits
 from reducta.bits import Words, lowest_bit, popcount
 from reducta.jit import inline, kernel
-
-Flags = NDArray[np.bool_]
+from reducta.rough.relation import Flags
 
 _STEPS = 10_000_000  # words read between two chances to hear Ctrl-C
 _ONE = np.uint64(1)
@@ -87,7 +86,7 @@ def _minimal(columns: Flags) -> Flags:
     sets = columns.T[np.argsort(columns.sum(axis=0), kind="stable")]
     words = bits.pack(sets)
     holds = ~(words & ~words[:, None]).any(axis=2)
-    return sets[holds.argmax(axis=1) == np.arange(len(sets))]
+    return sets.compress(holds.argmax(axis=1) == np.arange(len(sets)), axis=0)
 
 
 @inline

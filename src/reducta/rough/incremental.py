@@ -11,7 +11,8 @@ import numpy as np
 from reducta.errors import ReductaError
 from reducta.messages import Message
 from reducta.rough.census import Census, Lexicon, Sample, index_rows, leading_attributes
-from reducta.rough.induction import Droppable, Induction, class_number, class_sizes, finish
+from reducta.rough.distinct import take_rows
+from reducta.rough.induction import Droppable, Induction, shortened_rules
 from reducta.rough.relation import Flags
 from reducta.rough.rows import DistinctRows
 from reducta.rough.rulelist import WILD, RuleList, stack
@@ -37,7 +38,7 @@ def update(
     key = list(dict.fromkeys([*leading_attributes(induction.packed, old), *key]))
     key = [at for at in key if old.attributes[at] in induction.reduct]
     mender = _Mender(induction.packed, old, batch, key, possible, droppable)
-    sought = [class_number(old, decision)] if possible else range(len(old.classes))
+    sought = [old.class_number(decision)] if possible else range(len(old.classes))
     parts = [part for number in sought for part in mender.mend(number)]
     rules = mender.rules[:0].followed_by(*parts)
     return Induction([old.attributes[at] for at in sorted(mender.key)], rules)
@@ -59,7 +60,7 @@ class _Mender:
         self.key, self.possible, self.droppable = key, possible, droppable
         attributes = dict.fromkeys([*key, *range(len(old.attributes))])
         self.lexicon = Lexicon(old, attributes, rules.conditions)
-        sizes = (class_sizes(old) + class_sizes(batch)).tolist()
+        sizes = (old.class_sizes + batch.class_sizes).tolist()
         places = np.array([old.classes.index(label) for label in rules.classes], np.intp)
         self.rules = replace(
             rules,
@@ -95,21 +96,20 @@ class _Mender:
         census = Census(self.lexicon, everyone, decision)
         behind = census.reached(rules.premises[broken]) & (everyone.decisions == decision)
         behind[len(self.old.decisions) :] = False
-        orphans = everyone.columns[:, behind]
+        orphans = take_rows(everyone.columns, np.flatnonzero(behind))
         matcher, order = index_rows(self.lexicon, orphans)
-        orphans = orphans[:, order[~matcher.reached(rules.premises[rules.certain])]]
+        orphans = take_rows(orphans, order[~matcher.reached(rules.premises[rules.certain])])
         seeds = np.concatenate([orphans, self.batch.columns[:, bare]], axis=1)
 
         spare = [attribute for attribute in self.lexicon.numbers if attribute not in self.key]
         self.key += needed_attributes(seeds, census, self.key, spare)
-        described = self.lexicon.describe(seeds, self.key)
-        certain = census.certain(described)
-        premises = [shortest_starts(described[certain], census)]
+        premises, hopeless = shortest_starts(seeds, census, self.key)
         if self.possible:
             # An old row in doubt needs no new rule: the one that it lost stays as a possible rule.
-            arrived = np.arange(len(described)) >= orphans.shape[1]
-            premises.append(described[~certain & arrived & (described != WILD).any(axis=1)])
-        return finish(stack(premises), census, rules, self.droppable)
+            hopeless[: orphans.shape[1]] = False
+            described = self.lexicon.describe(seeds[:, hopeless], self.key)
+            premises = stack([premises, described[(described != WILD).any(axis=1)]])
+        return shortened_rules(premises, census, rules, self.droppable)
 
 
 def _without(fresh: RuleList, known: RuleList) -> RuleList:

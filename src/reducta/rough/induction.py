@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta.errors import ReductaError
-from reducta.messages import Message
 from reducta.rough.census import Census, Lexicon, Sample
 from reducta.rough.coding import MISSING
 from reducta.rough.reducts import drop_needless
@@ -48,7 +46,7 @@ def induce(
     # A reduct that counts missing as a value may rest on it, which no rule may.
     reserve = gaps and table.missing == "value"
     spare = [at for at in range(len(table.attributes)) if reserve and at not in key]
-    sizes = class_sizes(table)
+    sizes = table.class_sizes
     rules = no_rules(Lexicon(table, [*key, *spare]), table.classes, sizes)
     needed: list[int] = []
     for decision in [decision for decision in decisions if sizes[decision]]:
@@ -64,10 +62,9 @@ def induce(
             seeds = sample.columns[:, bare]
             extra = needed_attributes(seeds, census, order, others)
             needed += extra
-            described = census.lexicon.describe(seeds, [*order, *extra])
-            late = shortest_starts(described[census.certain(described)], census)
+            late, _ = shortest_starts(seeds, census, [*order, *extra])
             premises = stack([premises if possible else premises[certain], late])
-        rules = rules.followed_by(finish(premises, census, rules, droppable))
+        rules = rules.followed_by(shortened_rules(premises, census, rules, droppable))
     return Induction([table.attributes[at] for at in sorted([*key, *needed])], rules)
 
 
@@ -76,22 +73,6 @@ def key_attributes(table: DistinctRows) -> list[int]:
     table.require_decision()
     kept = drop_needless(table.relation.keeps, table.subset(), range(len(table.attributes)))
     return [attribute for attribute, flag in enumerate(kept) if flag]
-
-
-def class_number(table: DistinctRows, decision: Hashable) -> int:
-    """The position of a decision among the table's classes."""
-    table.require_decision()
-    if decision not in table.classes:
-        choices = [str(label) for label in table.classes]
-        message = Message("rules.no_class", name=str(decision), choices=choices[:30])
-        raise ReductaError(message, "decision", choices)
-    return table.classes.index(decision)
-
-
-def class_sizes(table: DistinctRows) -> NDArray[Any]:
-    """The weight of each class."""
-    sizes = np.bincount(table.decisions, table.weights, len(table.classes))
-    return sizes.astype(table.weights.dtype)
 
 
 def no_rules(lexicon: Lexicon, classes: tuple[Hashable, ...], sizes: NDArray[Any]) -> RuleList:
@@ -103,7 +84,9 @@ def no_rules(lexicon: Lexicon, classes: tuple[Hashable, ...], sizes: NDArray[Any
     )
 
 
-def finish(premises: Premises, census: Census, like: RuleList, droppable: Droppable) -> RuleList:
+def shortened_rules(
+    premises: Premises, census: Census, like: RuleList, droppable: Droppable
+) -> RuleList:
     """Shorten and count some premises for the census's decision."""
     label, droppable = like.classes[census.decision], droppable or {}
     flags = [label not in droppable or c.value == droppable[label] for c in like.conditions]

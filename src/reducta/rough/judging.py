@@ -6,6 +6,7 @@ from math import inf, nextafter
 import numpy as np
 from numpy.typing import NDArray
 
+from reducta.bits import Words, pack, word_count
 from reducta.jit import kernel
 from reducta.rough.cells import Column
 from reducta.rough.rule import Condition
@@ -28,18 +29,24 @@ class Judge:
         self._places = np.array(places, np.int64).reshape(-1, 2)
         self._ranges = np.array([_range(test) for _, test in ranged]).reshape(-1, 2)
 
-    def flags(self, columns: Mapping[Hashable, Column], rows: slice) -> NDArray[np.bool_]:
-        """[conditions, rows]: where each condition holds."""
-        flags = np.empty((len(self._conditions), rows.stop - rows.start), bool)
-        for number in self._equalities:
-            condition = self._conditions[number]
-            flags[number] = self._compare(condition, columns[condition.attribute], rows)
+    def blocks(self, columns: Mapping[Hashable, Column], rows: slice) -> Words:
+        """For each condition, the bit set of the rows where it holds."""
+        size = rows.stop - rows.start
+        blocks = np.empty((len(self._conditions), word_count(size)), np.uint64)
+        if self._equalities:
+            flags = np.empty((len(self._equalities), size), bool)
+            for holds, number in zip(flags, self._equalities, strict=True):
+                condition = self._conditions[number]
+                holds[:] = self._compare(condition, columns[condition.attribute], rows)
+            blocks[self._equalities] = pack(flags)
         if self._measured:
-            numbers = np.empty((len(self._measured), flags.shape[1]))
-            for name, place in self._measured.items():
-                numbers[place] = columns[name].numbers(rows)
-            _mark(numbers, self._places, self._ranges, self._lenient, flags)
-        return flags
+            numbers = np.empty((len(self._measured), 64 * blocks.shape[1]))
+            for cells, name in zip(numbers, self._measured, strict=True):
+                cells[:size] = columns[name].numbers(rows)
+            words = numbers.reshape(len(numbers), -1, 64)
+            _mark(words, self._places, self._ranges, self._lenient, blocks)
+            blocks[:, -1] &= np.uint64((1 << (size - 64 * (blocks.shape[1] - 1))) - 1)
+        return blocks
 
     def _compare(self, condition: Condition, column: Column, rows: slice) -> NDArray[np.bool_]:
         value = condition.value
@@ -64,11 +71,19 @@ def _mark(
     places: NDArray[np.int64],
     ranges: NDArray[np.float64],
     lenient: bool,
-    flags: NDArray[np.bool_],
+    blocks: Words,
 ) -> None:
+    """`numbers` is [attributes, words, 64]: a loop of fixed length is one that gets vectorized."""
     for test in range(len(places)):
-        holds, cells = flags[places[test, 0]], numbers[places[test, 1]]
+        block, cells = blocks[places[test, 0]], numbers[places[test, 1]]
         low, high = ranges[test, 0], ranges[test, 1]
-        for row in range(len(cells)):
-            cell = cells[row]
-            holds[row] = ((low <= cell) & (cell <= high)) | (lenient & (cell != cell))
+        for place in range(len(block)):
+            word = np.uint64(0)
+            for bit in range(64):
+                cell = cells[place, bit]
+                holds = (low <= cell) & (cell <= high)
+                word |= np.uint64(holds) << np.uint64(bit)
+            if lenient:
+                for bit in range(64):
+                    word |= np.uint64(cells[place, bit] != cells[place, bit]) << np.uint64(bit)
+            block[place] = word

@@ -7,7 +7,7 @@ from typing import Any
 from reducta.errors import ReductaError, require_choice
 from reducta.messages import Message
 from reducta.rough.dla import dla
-from reducta.rough.induction import Droppable, class_sizes
+from reducta.rough.induction import Droppable
 from reducta.rough.lem2 import lem2
 from reducta.rough.rows import DistinctRows
 from reducta.rough.rulelist import RuleList
@@ -18,16 +18,16 @@ from reducta.rough.wzy import wzy
 def _dla(table: DistinctRows, decision: Hashable = None, droppable: Droppable = None) -> RuleList:
     """The paper asks after the rare outcome, so that is the decision unless another is given."""
     if decision is None:
-        sizes = zip(class_sizes(table).tolist(), range(len(table.classes)), strict=True)
+        sizes = zip(table.class_sizes.tolist(), range(len(table.classes)), strict=True)
         decision = table.classes[min(size for size in sizes if size[0])[1]]
-    return dla(table, decision, _as_marks(table, droppable)).packed
+    return dla(table, decision, _paper_droppable(table, droppable)).packed
 
 
 def _wzy(table: DistinctRows, droppable: Droppable = None) -> RuleList:
-    return wzy(table, _as_marks(table, droppable)).packed
+    return wzy(table, _paper_droppable(table, droppable)).packed
 
 
-def _as_marks(table: DistinctRows, droppable: Droppable) -> Droppable:
+def _paper_droppable(table: DistinctRows, droppable: Droppable) -> Droppable:
     """Where attributes take the two classes as their values, shorten rules as the paper does."""
     classes = table.classes
     marks = len(classes) == 2 and all(set(values) <= set(classes) for values in table.values)

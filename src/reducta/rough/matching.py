@@ -18,7 +18,7 @@ from reducta.rough.rulelist import Premises
 
 _SLICE = 1 << 21  # words visited between two chances to hear Ctrl-C
 _ONE = np.uint64(1)
-_MATCHING = Message("rules.matching")
+MATCHING = Message("rules.matching")
 
 
 class Matcher:
@@ -90,10 +90,10 @@ class Matcher:
 
 def gathering_order(columns: Sequence[NDArray[np.integer[Any]]], size: int) -> NDArray[np.intp]:
     """An order of the rows that brings together those that agree on the leading columns."""
-    keys, room = np.zeros(size, np.int32), 1 << 30
+    keys, room = np.zeros(size, np.int32), min(1 << 30, 4 * size + 256)
     for column in columns:
         low, high = int(column.min(initial=0)), int(column.max(initial=0))
-        if room <= high - low:
+        if room <= high - low:  # More keys than a few for each row would gather no better.
             break
         room //= high - low + 1
         keys *= high - low + 1
@@ -108,7 +108,7 @@ def gathering_order(columns: Sequence[NDArray[np.integer[Any]]], size: int) -> N
 
 def _report(done: int, premises: Premises) -> None:
     if done < len(premises):
-        work.report(_MATCHING, done / len(premises))
+        work.report(MATCHING, done / len(premises))
 
 
 @inline

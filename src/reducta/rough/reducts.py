@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from reducta import work
 from reducta.errors import LimitError
 from reducta.messages import Message
-from reducta.rough.covering import SEARCHING, find_reduct
 from reducta.rough.hitting import Search
+from reducta.rough.one_reduct import SEARCHING, find_reduct
 from reducta.rough.relation import ROUNDING, Flags, Relation
 
 Test = Callable[[Flags], bool]
@@ -43,14 +43,14 @@ def drop_needless(keeps: Test, subset: Flags, order: Iterable[int]) -> Flags:
 
 def is_minimal(keeps: Test, subset: Flags) -> bool:
     """Whether the subset passes the test, and fails it without any one of its members."""
-    rests = (without(subset, attribute) for attribute in np.flatnonzero(subset))
+    rests = (without(subset, attribute) for attribute in np.flatnonzero(subset).tolist())
     return bool(keeps(subset)) and not any(map(keeps, rests))
 
 
 def find_core(relation: Relation) -> Flags:
     """The attributes that the others cannot replace. Only those of one reduct need a look."""
     core, everything = find_reduct(relation), np.ones(relation.width, np.bool_)
-    for attribute in np.flatnonzero(core):
+    for attribute in np.flatnonzero(core).tolist():
         work.report(SEARCHING)
         core[attribute] = not relation.keeps(without(everything, attribute))
     return core

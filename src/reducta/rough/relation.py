@@ -17,11 +17,13 @@ from reducta.rough.distinct import Index, clashing_pairs, number_rows
 
 Flags = NDArray[np.bool_]  # one for each attribute, or one for each row
 Amounts = NDArray[np.float64]
+Positions = NDArray[np.intp]
 
 SAMPLE = 64  # pairs of rows asked for at a time: one bit each of a word
 ROUNDING = 1e-12  # by which a share of weights may miss its mark
 
 _TILE = 512
+_CACHED = 1 << 16  # rows whose indexes stay in the cache
 
 
 class Packed(NamedTuple):
@@ -65,9 +67,14 @@ def refine(blocks: Index, labels: NDArray[Any]) -> tuple[Index, Index]:
 
 def unmixed(blocks: Index, firsts: Index, labels: NDArray[Any]) -> Flags:
     """For each row, whether its whole block has one label."""
+    pure = np.empty(len(blocks), np.bool_)
     mixed = np.zeros(len(firsts), np.bool_)
-    mixed[blocks[labels != labels.take(firsts).take(blocks)]] = True
-    return ~mixed.take(blocks)
+    for start in range(0, len(blocks), _CACHED):
+        part = blocks[start : start + _CACHED]
+        mixed[part[labels[start : start + _CACHED] != labels.take(firsts.take(part))]] = True
+    for start in range(0, len(blocks), _CACHED):
+        pure[start : start + _CACHED] = ~mixed.take(blocks[start : start + _CACHED])
+    return pure
 
 
 class Relation:
@@ -87,8 +94,7 @@ class Relation:
     def alike(self, subset: Flags, row: int) -> Flags:
         """The rows that cannot be told from one row."""
         columns = self.columns[subset]
-        alike: Flags = ~self.differ(columns, columns[:, row, None]).any(axis=0)
-        return alike
+        return ~np.asarray(self.differ(columns, columns[:, row, None]).any(axis=0))
 
     @staticmethod
     def differ(one: Codes, other: Codes) -> Flags:
@@ -121,6 +127,18 @@ class Relation:
     def conflicts(self, subset: Flags) -> Index:
         """Some pairs of rows that a reduct must tell apart and the subset does not, if any."""
         return clashing_pairs(self.packed.rows, self.packed.mask(subset), self.labels, SAMPLE)
+
+    def vital(self, subset: Flags, suspects: Flags) -> Flags:
+        """Suspects that the subset surely cannot lose: most such, for one pass over the rows.
+
+        Each is all that parts some pair of rows that a reduct must tell apart.
+        """
+        rows, mask = self.packed.rows, self.packed.mask(subset & ~suspects)
+        pairs = clashing_pairs(rows, mask, self.labels, len(rows) // 64 + SAMPLE, hasty=False)
+        cells = np.array([self.columns[at].take(pairs.T) for at in np.flatnonzero(suspects)])
+        differ, vital = cells[:, 0] != cells[:, 1], np.zeros_like(subset)
+        vital[suspects] = (differ & (differ.sum(axis=0) == 1)).any(axis=1)
+        return vital
 
     @cached_property
     def labels(self) -> Index:

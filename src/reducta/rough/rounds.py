@@ -13,9 +13,8 @@ from reducta import work
 from reducta.jit import kernel
 from reducta.messages import Message
 from reducta.rough.coding import Codes
+from reducta.rough.relation import Positions
 from reducta.rough.rows import DistinctRows
-
-Positions = NDArray[np.intp]
 
 _SPLITTING = Message("rules.splitting")
 

@@ -14,7 +14,7 @@ from reducta.frames import require_unique
 from reducta.messages import Message
 from reducta.rough.coding import MISSING, Coded, Codes, Values, code_type
 from reducta.rough.columns import encode, encode_column
-from reducta.rough.distinct import Index, add_weights, number_rows
+from reducta.rough.distinct import Index, add_weights, number_rows, take_rows
 from reducta.rough.relation import Flags, Relation, pack, refine, unmixed
 from reducta.rough.tolerance import Tolerance
 
@@ -32,6 +32,7 @@ class DistinctRows:
     decision: Hashable | None  # the name of the decision's column, if it was one
     classes: tuple[Any, ...]  # sorted; none without a decision
     has_decision: bool
+    raw_values: list[Values]  # `values` before they are made plain, which is slow for millions
     missing: Missing
     codes: Codes  # [distinct rows, attributes] of positions in `values`; -1 is missing
     decisions: Index  # positions in `classes`; without a decision, each row has its own number
@@ -115,7 +116,7 @@ class DistinctRows:
         missing: Missing,
     ) -> None:
         require_choice("missing", missing, ("value", "any"))
-        self.attributes, self.missing, self._values = tuple(names), missing, coded.values
+        self.attributes, self.missing, self.raw_values = tuple(names), missing, coded.values
         self.has_decision = outcome is not None
         self.classes = () if outcome is None else as_tuple(outcome.values[0])
         columns, labels = coded.codes, None if outcome is None else outcome.codes[0]
@@ -133,18 +134,19 @@ class DistinctRows:
         self.row_map[kept] = merged
 
     def _merge(self, columns: Codes, labels: Codes | None, weights: NDArray[Any] | None) -> None:
-        packed = pack(columns, [len(values) for values in self._values])
+        packed = pack(columns, [len(values) for values in self.raw_values])
         self.row_map, firsts = number_rows(packed.rows)
         region = np.ones(len(firsts), np.bool_)
         if labels is not None and len(firsts) < len(labels):
-            region = unmixed(self.row_map, firsts, labels)
-            if not region.all():
+            settled = unmixed(self.row_map, firsts, labels)
+            if not settled.all():
                 self.row_map, firsts = refine(self.row_map, labels)
-            region = region.take(firsts)
+                region = settled.take(firsts)
         if len(firsts) < len(self.row_map):
-            columns = columns.take(firsts, axis=1)
+            columns = take_rows(columns, firsts)
             packed = packed._replace(rows=packed.rows.take(firsts, axis=0))
-        numbers = np.arange(len(firsts)) if labels is None else labels.take(firsts)
+            labels = None if labels is None else take_rows(labels[None], firsts)[0]
+        numbers = np.arange(len(firsts)) if labels is None else labels
         self.codes, self.decisions = columns.T, numbers.astype(np.int32)
         self.weights = add_weights(self.row_map, weights, len(firsts))
         self._equality = Relation(columns, packed, self.decisions, region)
@@ -152,7 +154,13 @@ class DistinctRows:
     @cached_property
     def values(self) -> tuple[tuple[Any, ...], ...]:
         """For each attribute, the values that its codes stand for, in ascending order."""
-        return tuple(map(as_tuple, self._values))
+        return tuple(map(as_tuple, self.raw_values))
+
+    @cached_property
+    def class_sizes(self) -> NDArray[Any]:
+        """The weight of each class."""
+        sizes = np.bincount(self.decisions, self.weights, len(self.classes))
+        return sizes.astype(self.weights.dtype)
 
     @cached_property
     def relation(self) -> Relation:
@@ -167,9 +175,9 @@ class DistinctRows:
         if attributes is None:
             return flags
         single = isinstance(attributes, str) or not isinstance(attributes, Iterable)
-        if single or (isinstance(attributes, tuple) and attributes in self._positions):
-            attributes = [attributes]
-        for name in attributes:  # type: ignore[union-attr]
+        single = single or (isinstance(attributes, tuple) and attributes in self._positions)
+        names: Any = [attributes] if single else attributes
+        for name in names:
             if not isinstance(name, Hashable) or name not in self._positions:
                 raise no_column(name, self.attributes, "attributes")
             flags[self._positions[name]] = True
@@ -179,6 +187,14 @@ class DistinctRows:
         """Refuse a table that has no decision."""
         if not self.has_decision:
             raise ReductaError(Message("table.needs_decision"), "decision")
+
+    def class_number(self, label: object, setting: str = "decision") -> int:
+        """The position of a decision among the classes."""
+        self.require_decision()
+        if label not in self.classes:
+            message = Message("table.no_class", name=str(label), choices=abridged(self.classes))
+            raise ReductaError(message, setting, [str(choice) for choice in self.classes])
+        return self.classes.index(label)
 
     def original_rows(self, flags: Flags) -> NDArray[np.intp]:
         """The positions, ascending, of the original rows behind some flagged distinct rows."""
@@ -205,7 +221,8 @@ class DistinctRows:
         decision = ["decision" if self.decision is None else self.decision] * self.has_decision
         rows = []
         for row, codes in enumerate(self.codes[:_SHOWN_ROWS, :_SHOWN_ATTRIBUTES].tolist()):
-            cells = [self._values[at][code] if code >= 0 else "?" for at, code in enumerate(codes)]
+            pairs = zip(self.raw_values, codes, strict=False)
+            cells = [values[code] if code >= 0 else "?" for values, code in pairs]
             label = [self.classes[self.decisions[row]]] if self.has_decision else []
             rows.append([*cells, *more, *label, self.weights[row]])
         return html_table([*headers, *more, *decision, "weight"], rows, len(self.codes))

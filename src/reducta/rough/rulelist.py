@@ -6,7 +6,7 @@ from itertools import chain, compress
 from typing import Any, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from reducta.rough.rule import Condition, Rule
 
@@ -130,9 +130,10 @@ class RuleList(Sequence[Rule]):
                 yield Rule(flat[low:high], label, covered, correct, size, self.table_size)
 
 
-def pad(flat: Sequence[int], lengths: Sequence[int]) -> Premises:
+def pad(flat: ArrayLike, lengths: ArrayLike) -> Premises:
     """Cut a run of condition numbers into premises of the given lengths."""
-    present = np.arange(max(lengths, default=0)) < np.array(lengths, np.intp)[:, None]
+    counts = np.asarray(lengths, np.intp)
+    present = np.arange(counts.max(initial=0)) < counts[:, None]
     premises = np.full(present.shape, WILD, np.int32)
     premises[present] = flat
     return premises

@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reducta import work
-from reducta.bits import pack
+from reducta.bits import pack, unpack
 from reducta.display.table import html_table
 from reducta.errors import ReductaError, require_choice
 from reducta.messages import Message
 from reducta.rough import rulejson
 from reducta.rough.cells import Column, read_columns, table_columns
 from reducta.rough.judging import Judge
-from reducta.rough.matching import Matcher, gathering_order
+from reducta.rough.matching import MATCHING, Matcher, gathering_order
 from reducta.rough.rows import DistinctRows, Missing
 from reducta.rough.rule import Rule
 from reducta.rough.rulelist import RuleList
@@ -30,13 +30,12 @@ _SHOWN = 20
 _ROWS = 1 << 14  # judged at a time, so that they stay in the cache
 _CELLS = 1 << 24  # the most conditions times rows that are judged at a time
 _MANY = 2000  # rules, from which it pays to bring like rows together first
-_MATCHING = Message("rules.matching")
 
 
 class RuleSet(Sequence[Rule]):
     """Rules, and what it takes to apply them to new rows.
 
-    `attributes` orders the columns of an unnamed array. `classes` gives each decision's weight,
+    `attributes` names the columns of an unnamed array. `classes` gives each decision's weight,
     where the rules don't name them all. `default` gives each class's weight for a row that meets
     no rule; with `partial`, the rules that it nearly meets are asked first. With `missing="any"`,
     a missing value meets every condition. `table` is where `rows` looks when given no data.
@@ -63,7 +62,7 @@ class RuleSet(Sequence[Rule]):
         self.packed = _with_classes(RuleList.of(rules), classes).trimmed()
         self.classes, self.missing, self.table = self.packed.classes, missing, table
         self._used = tuple(dict.fromkeys(test.attribute for test in self.packed.conditions))
-        self.attributes = self._used if attributes is None else tuple(attributes)
+        self.attributes = tuple(() if attributes is None else attributes)
         self._default, self.partial = default, partial
 
     def __len__(self) -> int:
@@ -133,8 +132,8 @@ class RuleSet(Sequence[Rule]):
         names = {test.attribute for test in conditions}
 
         def meeting(size: int, columns: Mapping[Hashable, Column]) -> NDArray[np.bool_]:
-            flags = Judge(conditions, self.missing == "any").flags(columns, slice(0, size))
-            return np.asarray(flags.all(axis=0))
+            blocks = Judge(conditions, self.missing == "any").blocks(columns, slice(0, size))
+            return unpack(np.bitwise_and.reduce(blocks), size)
 
         if data is not None:
             return np.flatnonzero(meeting(*read_columns(data, names, self.attributes)))
@@ -223,15 +222,16 @@ class RuleSet(Sequence[Rule]):
         """Indexes of a few thousand rows each, with the positions of those rows."""
         conditions, many = self.packed.conditions, len(self) > _MANY
         step = _CELLS // (len(conditions) + 1) + 1
-        step = step if many else min(step, _ROWS)
+        step = step if many else min(8 * step, _ROWS)
         for start in range(0, size, step):
             if start:
-                work.report(_MATCHING, start / size)
+                work.report(MATCHING, start / size)
             rows = slice(start, min(size, start + step))
-            flags, count = self._judge.flags(columns, rows), rows.stop - start
+            blocks, count = self._judge.blocks(columns, rows), rows.stop - start
             if not many:
-                yield rows, Matcher(pack(flags), count)
+                yield rows, Matcher(blocks, count)
                 continue
+            flags = unpack(blocks, count)
             leading = flags[np.argsort(-self.packed.usage(), kind="stable")[:64]]
             order = gathering_order(list(leading.view(np.int8)), count)
             yield start + order, Matcher(pack(flags.take(order, axis=1)), count)

@@ -10,12 +10,12 @@ from reducta import work
 from reducta.errors import ReductaError
 from reducta.messages import Message
 from reducta.rough import approximations, reducts
-from reducta.rough.approximations import Approximation, Positions
+from reducta.rough.approximations import Approximation
 from reducta.rough.attributes import AttributeSet, Reduct, ShortestReduct
-from reducta.rough.covering import find_reduct
 from reducta.rough.discretize import Cuts, cut_columns, find_cuts
 from reducta.rough.distinct import COMPARING
-from reducta.rough.relation import Flags
+from reducta.rough.one_reduct import find_reduct
+from reducta.rough.relation import Flags, Positions
 from reducta.rough.rows import DistinctRows, Names
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ class DecisionTable(DistinctRows):
         asked = subset if attribute is None else self.subset([attribute])
         subset = subset | asked
         whole, losses = self.relation.positive(subset), {}
-        for position in asked.nonzero()[0]:
+        for position in asked.nonzero()[0].tolist():
             work.report(COMPARING, position / len(asked))
             lost = whole & ~self.relation.positive(reducts.without(subset, position))
             losses[self.attributes[position]] = self._share(lost) if lost.any() else 0.0

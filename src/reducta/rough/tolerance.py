@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reducta import work
+from reducta.bits import Words
 from reducta.jit import inline, kernel
 from reducta.rough.coding import MISSING, Codes
-from reducta.rough.distinct import COMPARING, Index
-from reducta.rough.relation import SAMPLE, Amounts, Flags, Relation, refine
+from reducta.rough.distinct import COMPARING, Index, take_rows
+from reducta.rough.relation import SAMPLE, Amounts, Flags, Relation, pack, refine
 
-_STEPS = 5_000_000  # cells compared between two chances to hear Ctrl-C
-_FEW = 8  # rows that are quicker compared than searched
+_STEPS = 20_000_000  # words compared between two chances to hear Ctrl-C
+_FEW = 256  # rows that are quicker compared than searched
 _SUSPECTS = 8  # rows whose conflicts are sampled
 
 
@@ -62,6 +63,9 @@ class Tolerance(Relation):
             pairs.append(np.column_stack([np.full_like(nearest, row), nearest]))
         return np.concatenate(pairs, dtype=np.int32)
 
+    def vital(self, subset: Flags, suspects: Flags) -> Flags:
+        return np.zeros_like(subset)  # Hashing finds only the rows that are equal.
+
     def _some_lost(self, subset: Flags) -> Flags:
         """Rows that the subset takes out of the positive region: some of them, if there are any."""
         if self._sizes is not None:
@@ -88,24 +92,36 @@ class Tolerance(Relation):
         # Columns with few gaps come first, where they cut the most branches.
         columns = columns[np.argsort((columns == MISSING).sum(axis=1), kind="stable")]
         order = np.lexsort(columns[::-1]) if len(columns) else np.arange(len(firsts))
-        rows = np.ascontiguousarray(columns.T[order])
+        columns = take_rows(columns, order)
+        trie = columns, *_as_words(columns)
         sorted_labels = labels[firsts[order]].astype(np.int32)
         sorted_weights = np.bincount(parts, weights).astype(np.float64)[order]
-        sums, done = np.zeros(len(rows)), 0
+        sums, done = np.zeros(len(order)), 0
         places = np.argsort(order).take(parts)
         alarms = places[:0] if watched is None else places[watched]
-        while done < len(rows) and not np.isnan(sums.take(alarms)).any():
-            work.report(COMPARING, done / len(rows))
-            done = _sum_alike(rows, sorted_labels, sorted_weights, done, sums)
+        while done < len(order) and not np.isnan(sums.take(alarms)).any():
+            work.report(COMPARING, done / len(order))
+            done = _sum_alike(*trie, sorted_labels, sorted_weights, done, sums)
         return sums.take(places)
 
 
-@kernel
-def _reach(rows: Codes, depth: int, low: int, high: int, code: int) -> int:
+def _as_words(columns: Codes) -> tuple[Words, Words]:
+    """[words, rows] of the packed codes, and of the bits that are known.
+
+    The first word has the columns that the trie comes to last.
+    """
+    codes = columns[::-1].copy()
+    sizes = (codes.max(axis=1, initial=0).astype(np.int64) + 1).tolist()
+    known = -(codes != MISSING).astype(codes.dtype)
+    return pack(codes, sizes).rows.T.copy(), pack(known, sizes).rows.T.copy()
+
+
+@inline
+def _reach(columns: Codes, depth: int, low: int, high: int, code: Any) -> int:
     """The first row from `low` to `high` with `code` or more at `depth`."""
     while low < high:
         middle = (low + high) // 2
-        if rows[middle, depth] < code:
+        if columns[depth, middle] < code:
             low = middle + 1
         else:
             high = middle
@@ -114,44 +130,54 @@ def _reach(rows: Codes, depth: int, low: int, high: int, code: int) -> int:
 
 @inline
 def _sum_range(
-    rows: Codes, labels: Index, weights: Amounts, row: int, low: int, high: int, depth: int
+    words: Words, known: Words, labels: Index, weights: Amounts, row: int, low: int, high: int
 ) -> float:
-    """The sum over a range of rows that are known to match `row` up to `depth`."""
+    """The sum over a range of rows. Most hold no row alike, which the first word alone shows."""
+    mine, seen, hits = words[0, row], known[0, row], 0
+    for other in range(np.uint64(low), np.uint64(high)):
+        hits += (mine ^ words[0, other]) & seen & known[0, other] == 0
     total = 0.0
-    for other in range(low, high):
-        alike = True
-        for column in range(depth, rows.shape[1]):
-            mine, theirs = rows[row, column], rows[other, column]
-            alike &= (mine == theirs) | (mine == MISSING) | (theirs == MISSING)
-        if alike:
+    for other in range(np.uint64(low), np.uint64(high if hits else low)):
+        apart = np.uint64(0)
+        for at in range(len(words)):
+            apart |= (words[at, row] ^ words[at, other]) & known[at, row] & known[at, other]
+        if not apart:
             total += weights[other] if labels[other] == labels[row] else np.nan
     return total
 
 
 @kernel
-def _sum_alike(rows: Codes, labels: Index, weights: Amounts, row: int, sums: Amounts) -> int:
+def _sum_alike(
+    columns: Codes,
+    words: Words,
+    known: Words,
+    labels: Index,
+    weights: Amounts,
+    row: int,
+    sums: Amounts,
+) -> int:
     """Fill in `sums` for a slice of rows from `row` on, and return the next row."""
-    width = rows.shape[1]
+    width, size = columns.shape
     stack = np.empty((width + 2, 3), np.int64)  # ranges of rows alike up to a depth
     steps = 0
-    while row < len(rows) and steps < _STEPS:
-        stack[0, 0], stack[0, 1], stack[0, 2] = 0, len(rows), 0
+    while row < size and steps < _STEPS:
+        stack[0, 0], stack[0, 1], stack[0, 2] = 0, size, 0
         top = 1
         while top and sums[row] >= 0:
             top -= 1
             low, high, depth = stack[top, 0], stack[top, 1], stack[top, 2]
-            steps += _FEW
+            steps += 16
             if depth == width or high - low <= _FEW:
-                sums[row] += _sum_range(rows, labels, weights, row, low, high, depth)
-                steps += (high - low) * (1 + (width - depth) // 8)
+                sums[row] += _sum_range(words, known, labels, weights, row, low, high)
+                steps += (high - low) * len(words)
                 continue
             # Take the range's first run of one code. It and the rest are each worth a visit
             # only as far as they match the row.
-            code, first = np.int64(rows[row, depth]), np.int64(rows[low, depth])
+            code, first = np.int64(columns[depth, row]), np.int64(columns[depth, low])
             if code != MISSING and first != MISSING:
-                low, first = _reach(rows, depth, low, high, code), code
-                high = _reach(rows, depth, low, high, code + 1)
-            end = _reach(rows, depth, low, high, first + 1)
+                low, first = _reach(columns, depth, low, high, code), code
+                high = _reach(columns, depth, low, high, code + 1)
+            end = _reach(columns, depth, low, high, first + 1)
             if end < high:
                 stack[top, 0], stack[top, 1], stack[top, 2] = end, high, depth
                 top += 1

@@ -12,12 +12,13 @@ from reducta import work
 from reducta.bits import Words, popcount
 from reducta.jit import kernel
 from reducta.messages import Message
-from reducta.rough.greedy import guess_reduct
+from reducta.rough.guessing import guess_reduct
 from reducta.rough.relation import SAMPLE, Flags, Relation
 
 SEARCHING = Message("table.searching")
 
 _ROUNDS = 15  # earlier samples that are kept, so that a long reduct does not slow each round
+_MANY_ROWS, _LONG = 50_000, 8
 
 
 class _Sample:
@@ -45,13 +46,22 @@ def find_reduct(relation: Relation) -> Flags:
     sample, subset = _Sample(relation), guess_reduct(relation)
     while not sample.accepts(subset):
         _extend(sample.words[-1], subset)
-    step, needed = relation.width, np.zeros(relation.width, np.bool_)
+    step, needed = relation.width, _plainly_needed(relation, subset)
     while dropped := _thin(sample.words, trial := subset.copy(), needed, step):
         if sample.accepts(trial):
             subset, step = trial, 2 * dropped
         else:
             step = (dropped + 1) // 2
     return subset
+
+
+def _plainly_needed(relation: Relation, subset: Flags) -> Flags:
+    """Where passes over the rows are dear, one pass proves a third of a long subset needed."""
+    needed, members = np.zeros_like(subset), np.flatnonzero(subset)
+    if len(relation.labels) > _MANY_ROWS and len(members) > _LONG:
+        for suspects in np.array_split(members, 3):
+            needed |= relation.vital(subset, np.isin(np.arange(len(subset)), suspects))
+    return needed
 
 
 @kernel
