@@ -148,3 +148,9 @@ def test_a_quiz_that_happens_to_equal_the_final(name):
 def test_a_pandas_index_of_names():
     frame = pd.DataFrame({"T1": FIRST, "Final": FINAL}, index=PUPILS)
     assert read(frame).ids.to_list() == PUPILS
+
+
+def test_a_platforms_item_may_be_about_sums():
+    items = ("Sum rules", "Running total", "Final")
+    header = ("Name", *(f"{name} Points Grade <Numeric MaxPoints:100>" for name in items))
+    assert names(read(sheet(header=header))) == ["Sum rules"]

@@ -74,7 +74,8 @@ def _has_varied_points(field: Field) -> bool:
 
 def is_total(field: Field) -> bool:
     """Whether the header or the platform says that the column sums up others."""
-    summed = is_about(field.stem, "total") and not mentions(field.stem, "number")
+    named = is_about(field.stem, "total", assessed=field.role == "item")
+    summed = named and not mentions(field.stem, "number")
     return field.role == "total" or summed or is_a(field.stem, "total")
 
 

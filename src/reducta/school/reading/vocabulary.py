@@ -71,13 +71,15 @@ def mentions(header: str, kind: str) -> bool:
     return any(map(_spaced(header).__contains__, _within(kind)))
 
 
-def is_about(header: str, kind: str) -> bool:
+def is_about(header: str, kind: str, *, assessed: bool = False) -> bool:
     """Whether a word of the list says what the column is, and is not an assessment's topic.
+
+    `assessed` if the column is known to be an assessment, whatever its header.
 
     >>> is_about("Quiz average", "total"), is_about("Mean value theorem quiz", "total")
     (True, False)
     """
-    if not mentions(header, kind) or not mentions(header, "assessment"):
+    if not mentions(header, kind) or not (assessed or mentions(header, "assessment")):
         return mentions(header, kind)
     rest = _spaced(header)
     if any(rest.rstrip().endswith(word.rstrip()) for word in _within(kind)):
