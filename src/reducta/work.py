@@ -22,7 +22,7 @@ Observer = Callable[[Message, float | None], None]
 Place = tuple[int, ...]
 
 # Slices of a search start short, so that small jobs soon reach all workers, and then grow.
-_FIRST_SLICE, _LONGEST_SLICE = 0.0004, 0.2
+_FIRST_SLICE, _LONGEST_SLICE = 0.001, 0.2
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ def explore(
         while waiting or running:
             # Each worker has one slice in hand and one to go on with.
             _divide(waiting, split, 2 * pool.width - len(running))
-            seconds = min(4 * _FIRST_SLICE + (time.perf_counter() - start) / 4, _LONGEST_SLICE)
+            seconds = min(2 * _FIRST_SLICE + (time.perf_counter() - start) / 4, _LONGEST_SLICE)
             while waiting:
                 place, task = waiting.popleft()
                 future = pool.executor.submit(job, task, seconds)

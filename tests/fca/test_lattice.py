@@ -185,3 +185,15 @@ def test_too_many_covers_are_refused(monkeypatch):
     monkeypatch.setattr(module, "_COVERS_A_CONCEPT", 1)
     with pytest.raises(LimitError, match=r"256 covers.*--min-support"):
         Context(~np.eye(8, dtype=bool)).lattice(limit=256)
+
+
+@pytest.mark.parametrize("shape", [(400, 9, 0.5), (300, 8, 0.85), (200, 150, 0.03)])
+def test_an_iceberg_has_the_bounds_of_the_whole_lattice(shape, monkeypatch):
+    monkeypatch.setattr(stability, "EXACT_LIMIT", 0)
+    whole = Context(random_table(0, *shape)).lattice()
+    support = max(3, whole.bottom.support + 1)
+    kept = whole.concepts.supports >= support
+    for part, bound in zip(
+        whole.iceberg(support).stability_bounds, whole.stability_bounds, strict=True
+    ):
+        assert np.allclose(part, bound[kept], rtol=0, atol=1e-12)

@@ -128,11 +128,12 @@ def lower_neighbours(
     digest: Callable[[Neighbours], Result],
     *,
     least: int = 1,
-    sizes_only: bool = False,
+    reach: int | None = None,
 ) -> Slices[Result]:
     """Call `digest` on this machine's threads with the neighbours of some `intents` at a time.
 
-    Neighbours with fewer than `least` rows may be left out.
+    Neighbours with fewer than `least` rows may be left out. With `reach`, so may those that lack
+    more rows than that, and only the sizes of the others are given.
     """
     columns, all_rows = transpose(rows, width), bits.full(len(rows))
     words, span = rows.shape[1], columns.shape[1]
@@ -150,12 +151,13 @@ def lower_neighbours(
         parts = np.empty(2 * width + 1, np.int64)
         room = _WORDS_FOUND // words + 2 * width + 1
         owners, sizes = np.empty((2, room), np.int32)
-        found = np.empty((1 if sizes_only else room, words), np.uint64)
+        found = np.empty((room if reach is None else 1, words), np.uint64)
         at, steps, results = part.start, int(seconds * _STEPS_A_SECOND), []
         while at < part.stop and steps >= 0:
             at, number, steps = find_neighbours(
                 rows, columns, intents, stack, levels, extents, frame_objects, frame_columns, parts,
-                found, owners, sizes, bits.loop_over(rows), row_cost, least, at, part.stop, steps,
+                found, owners, sizes, bits.loop_over(rows), row_cost, least,
+                len(rows) if reach is None else reach, at, part.stop, steps,
             )  # fmt: skip
             results.append(digest(Neighbours(owners[:number], sizes[:number], found[:number])))
         return results, range(at, part.stop) or None

@@ -40,13 +40,15 @@ def find_neighbours(
     words: Sized,
     row_cost: int,
     least: int,
+    reach: int,
     at: int,
     stop: int,
     steps: int,
 ) -> tuple[int, int, int]:
     """Go through `intents[at:stop]`, until out of steps or of room in `owners`.
 
-    Where only the `sizes` of the neighbours are wanted, `found` has a single row.
+    Neighbours with fewer than `least` rows, or that lack more than `reach` rows, are left out.
+    Where only their `sizes` are wanted, `found` has a single row.
     `row_cost` is about what it takes to put one row in a frame, in words of columns.
     The first level of the stack has all objects, no attribute as its intent and all as the others.
     Returns the next position, the number of neighbours and the steps left.
@@ -103,8 +105,9 @@ def find_neighbours(
         own[STOP] = own[START] + length
 
         keys, marks = pointer(parts, 0), pointer(parts, width)
-        live, best = _measure(table, span, extent, length, others, least, keys, marks, size)
+        bar = max(least, height - reach)
         steps -= live * length
+        live, best = _measure(table, span, extent, length, others, least, bar, keys, marks, size)
         more = True
         while more:
             # With no attribute to cut by, only the bottom is left below.
@@ -183,14 +186,14 @@ def _measure(
     length: int,
     others: Pointer,
     least: int,
+    bar: int,
     keys: Pointer,
     marks: Pointer,
     size: int,
 ) -> tuple[int, int]:
     """List the parts that attributes cut from an extent. Returns how many, and the greatest key.
 
-    Parts with fewer than `least` objects are dropped, and their attributes with them.
-
+    Parts with fewer than `bar` objects are dropped, and below `least` their attributes too.
     A part's key is its size and then its attribute. Its mark is its words folded into one, so the
     mark of a subset is a subset of the mark.
     """
@@ -208,7 +211,7 @@ def _measure(
             left &= left - _ONE
             keys[live], marks[attribute] = count << 32 | attribute, mark
             best = max(best, keys[live])
-            live += count >= least
+            live += count >= bar
         others[w] &= ~absent
     return live, best
 

@@ -97,7 +97,7 @@ def deliver(
             extent = pointer(tails, 2 * place) if depth else pointer(lists.tails, 2 * first)
             if not count:
                 closed = pointer(crosses, lists.row_starts[place])
-                size = np.int64(lists.row_starts[place + 1] - lists.row_starts[place] - 1)
+                size: int = lists.row_starts[place + 1] - lists.row_starts[place] - 1
             elif _gains_lower(lists, rank, source, extent, count, joined):
                 continue
             else:

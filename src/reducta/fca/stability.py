@@ -18,6 +18,7 @@ from reducta.messages import Message
 
 EXACT_LIMIT = 5000  # concepts, as the exact value takes quadratic time
 
+_REACH = 64  # objects; a neighbour that lacks more has a chance that rounds to 1
 _LINKS_AT_ONCE = 2**22
 
 
@@ -55,7 +56,7 @@ def stability_bounds(concepts: Concepts, covers: Covers, *, whole: bool) -> Boun
     context = concepts.context
     rows, weights = packed.distinct(context.rows)  # Sorted rows make short extents.
     rows, width = rows.repeat(weights, axis=0), context.shape[1]
-    for _, batches in lower_neighbours(rows, width, concepts.intents, _copies, sizes_only=True):
+    for _, batches in lower_neighbours(rows, width, concepts.intents, _copies, reach=_REACH):
         for uppers, lower_supports in batches:
             narrow(uppers, lower_supports)
     return bounds

@@ -1,6 +1,6 @@
 """Slices of the search for closed sets.
 
-A subtree carries just the rows that it needs, so a slice is the same on a thread as on a cluster.
+A branch carries the rows that it needs, so a slice is the same on a thread as on a cluster.
 """
 
 from __future__ import annotations
@@ -52,12 +52,13 @@ class Roots(NamedTuple):
 
     lists: sparse.Lists
     ranks: range
+    setbacks: int = 0  # how many roots in a row were just given up as lists
 
     def halves(self) -> list[Branch]:
         """An earlier and a later part, or itself alone."""
         middle = len(self.ranks) // 2
         parts = self.ranks[middle:], self.ranks[:middle]
-        return [Roots(self.lists, ranks) for ranks in parts if ranks]
+        return [self._replace(ranks=ranks) for ranks in parts if ranks]
 
     def as_bits(self, min_support: int) -> Subtree:
         """The first root, with just its objects and the attributes that are frequent among them."""
@@ -94,9 +95,8 @@ def arranged(rows: Words, order: NDArray[np.int64]) -> Subtree:
     rows, weights = packed.distinct(Renumbering(places, len(originals))(rows))
     common = packed.fold(np.bitwise_and, rows)
     allowed = bits.pack(originals >= 0) & ~common
-    return Subtree(
-        rows, weights, np.array([common, allowed, allowed]), Renumbering(originals, width)
-    )
+    sets = np.array([common, allowed, allowed])
+    return Subtree(rows, weights, sets, Renumbering(originals, width))
 
 
 def search(
@@ -110,9 +110,9 @@ def search(
     while branches and steps >= 0:
         first, *later = branches
         if isinstance(first, Roots):
-            found, unfinished, steps = _visit_roots(first, min_support, room, steps)
+            found, unfinished, steps = _visit_lists(first, min_support, room, steps)
         else:
-            found, unfinished, steps = _visit(first, min_support, room, steps)
+            found, unfinished, steps = _visit_bits(first, min_support, room, steps)
         branches = unfinished + later
         parts += [found] if found.number else []
         if 0 < room == found.number:
@@ -128,26 +128,27 @@ def split(branches: list[Branch]) -> list[list[Branch]]:
     return [part for part in (earlier + high, [low]) if part]
 
 
-def _visit_roots(
+def _visit_lists(
     roots: Roots, min_support: int, room: int, steps: int
 ) -> tuple[Found, list[Branch], int]:
-    lists, ranks = roots
+    lists, ranks, setbacks = roots
+    patience = _PATIENCE >> 2 * min(setbacks, 3)
     members, supports = np.empty(_MEMBERS_A_SET * room, np.int32), np.empty(room, np.int64)
     root, number, length, steps = deliver(
         lists, Scratch.fitting(lists), members, supports, ranks.start, ranks.stop,
-        min_support, _PATIENCE, steps,
+        min_support, patience, steps,
     )  # fmt: skip
     left = Roots(lists, range(ranks.start, root))
     unfinished: list[Branch] = [left] if left.ranks else []
     if left.ranks and (steps >= 0 or root == ranks.stop):
         # It stopped for the size of this root, and not because the slice was over.
-        later = [Roots(lists, left.ranks[:-1])] if len(left.ranks) > 1 else []
-        unfinished = [left.as_bits(min_support), *later]
+        later = Roots(lists, left.ranks[:-1], 1 + (setbacks if root == ranks.stop else 0))
+        unfinished = [left.as_bits(min_support), *([later] if later.ranks else [])]
     write = partial(sparse.pack_sets, members[:length].copy(), lists.order) if room else None
     return Found(number, supports[:number].copy(), write), unfinished, steps
 
 
-def _visit(
+def _visit_bits(
     subtree: Subtree, min_support: int, room: int, steps: int
 ) -> tuple[Found, list[Branch], int]:
     height, words = subtree.rows.shape

@@ -241,4 +241,14 @@ def test_arff_is_scaled():
     text = "@relation r\n@attribute sky {sun,rain}\n@attribute play {a,b}\n@data\n"
     context = read_context(Upload("r.arff", f"{text}sun,a\nrain,b\nsun,?\n".encode()))
     assert context.extent(["sky=sun"]) == (0, 2)
-    assert context.intent([2]) == ("sky=sun",)
+    assert context.intent([2]) == ("sky=sun", "play=?")
+
+
+def test_numeric_ids_may_stand_after_the_ticks():
+    context = read_context(Upload("ids.csv", b"shy,late,no\n1,0,007\n0,1,008\n1,1,009\n"))
+    assert (context.objects, context.attributes) == (("007", "008", "009"), ("shy", "late"))
+
+
+def test_an_accent_typed_in_two_ways_is_one_value():
+    text = "drink,size\ncaf\u00e9,big\ncafe\u0301,big\ntea,small\ntea,big\n"
+    assert read_context(Upload("a.csv", text.encode())).extent(["drink=caf\u00e9"]) == (0, 1)

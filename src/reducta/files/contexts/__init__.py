@@ -5,14 +5,16 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import PurePath
 
+import polars as pl
+
 from reducta.errors import ReductaError
 from reducta.fca.context import Context
 from reducta.fca.scaling import Scales
 from reducta.files import arff
 from reducta.files.contexts import cex, cxt, fimi, tabular
-from reducta.files.grid import read_grid
+from reducta.files.grid import Grid, read_grid
 from reducta.files.saving import save
-from reducta.files.source import Source, Upload, file_name, read_text
+from reducta.files.source import File, Source, Upload, file_name, read_text
 from reducta.messages import Message
 
 _READERS = {".cxt": cxt.read, ".cex": cex.read, ".dat": fimi.read}
@@ -43,9 +45,7 @@ def read_context(
     if isinstance(source, str | PathLike | Upload) and is_context_file(source):
         return _READERS[_suffix(source)](source, encoding, on_note)
     if isinstance(source, str | PathLike | Upload) and _suffix(source) == ".arff":
-        name = file_name(source)
-        cells, _weights = arff.read_arff(name, read_text(source, encoding))
-        grid = replace(read_grid(cells), source=name)
+        grid = _arff_grid(source, encoding)
     else:
         grid = read_grid(source, sheet=sheet, encoding=encoding)
     for note in grid.notes:
@@ -63,6 +63,13 @@ def context_bytes(context: Context, suffix: str) -> bytes:
 def write_context(context: Context, path: str | PathLike[str]) -> None:
     """Write a .cxt, .cex, FIMI .dat or .csv file, whole or not at all."""
     save(path, context_bytes(context, _suffix(path)))
+
+
+def _arff_grid(file: File, encoding: str | None) -> Grid:
+    """The grid of the same table saved as a CSV, in which a missing word is a "?"."""
+    cells, _weights = arff.read_arff(file_name(file), read_text(file, encoding))
+    cells = cells.with_columns(pl.col(pl.String).fill_null("?"))
+    return replace(read_grid(cells), source=file_name(file))
 
 
 def _suffix(source: Source) -> str:

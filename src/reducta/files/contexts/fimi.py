@@ -22,7 +22,7 @@ def read(file: File, encoding: str | None, _on_note: Listener) -> Context:
     while lines and not lines[-1]:
         lines.pop()
     if not lines:
-        raise ReductaError(Message("files.empty", file=file_name(file)))
+        raise ReductaError(Message("context.fimi_empty", file=file_name(file)))
     words = pl.Series(lines, dtype=pl.String).str.extract_all(r"\S+")
     objects = np.repeat(np.arange(len(lines)), words.list.len().to_numpy())
     typed = words.explode().drop_nulls()

@@ -49,7 +49,7 @@ def read(
     for name, at in zip(headers, kept, strict=True):
         match scale.get(name, "nominal") if isinstance(scale, Mapping) else scale:
             case "nominal":
-                table[name] = grid.columns[at]
+                table[name] = _composed(grid.columns[at])
             case "threshold":
                 table[name] = degrees[at]
             case _:
@@ -93,9 +93,11 @@ def _names_column(grid: Grid, id: str | None) -> int | None:
     if not others or len(grid.columns) == 1:
         return None
     at, texts = others[0], grid.text(others[0])
-    if _numbers(texts).dtype.is_float() and (at or texts.str.contains("[.,]").any()):
-        return None  # A measurement. Whole numbers in the first column may be ids.
-    if at == 0 and texts.n_unique() == grid.height:
+    distinct = texts.n_unique() == grid.height and (at == 0 or len(others) == 1)
+    if _numbers(texts).dtype.is_float():
+        # Distinct whole numbers are ids, and any others a measurement.
+        return at if distinct and not texts.str.contains("[.,]").any() else None
+    if distinct and at == 0:
         return 0
     # Beside nothing but ticks, names may stand anywhere and a few may be namesakes.
     worded = all(tick(text) is None for text in texts.drop_nulls().head(_MOST_SPELLINGS))
@@ -113,6 +115,11 @@ def _choose_scale(
     _refuse_stray_cell(grid, others)
     on_note(Message("context.scaled", file=grid.source))
     return "nominal"
+
+
+def _composed(column: pl.Series) -> pl.Series:
+    """An accented word is one value, whichever way its accent was typed."""
+    return column.str.normalize("NFC") if column.dtype == pl.String else column
 
 
 def _numbers(column: pl.Series) -> pl.Series:
