@@ -58,8 +58,8 @@ class Request:
     def plan(self, sheet: ClassSheet) -> Plan:
         return plan_reading(sheet, self.options, **self._purpose)
 
-    def read(self, grid: Grid) -> Gradebook:
-        return read_gradebook(grid, self.options, **self._purpose)
+    def read(self, sheet: ClassSheet) -> Gradebook:
+        return read_gradebook(sheet, self.options, **self._purpose)
 
     @property
     def _purpose(self) -> dict[str, Any]:
@@ -91,7 +91,8 @@ def open_gradebook(source: Source | Table, request: Request) -> Gradebook | Stre
         return _read_long(sheet, form, request)
     if request.long.outcomes is not None:
         grid, request = _joined(grid, replace(request, whole_class=False))
-    return request.read(grid)
+        sheet = class_sheet(grid)
+    return request.read(sheet)
 
 
 def in_memory(table: Table) -> Grid:
@@ -113,7 +114,7 @@ def _read_long(sheet: ClassSheet, form: LongForm, request: Request) -> Gradebook
     if request.long.outcomes is not None:
         grid, request = _joined(grid, request)
     try:
-        return request.read(grid)
+        return request.read(class_sheet(grid))
     except ReductaError as error:
         raise wide.located(error) from None
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from reducta.errors import ReductaError
-from reducta.files.grid import Grid, read_grid
+from reducta.files.grid import read_grid
 from reducta.files.source import Source
 from reducta.messages import Message
 from reducta.school.gradebook import Column, Gradebook, Options, Outcome
@@ -20,7 +20,7 @@ _WORTH_THREADS = 200_000  # rows
 
 
 def read_gradebook(
-    source: Source | Grid,
+    source: Source | ClassSheet,
     options: Options,
     *,
     needs_outcome: bool = True,
@@ -32,9 +32,9 @@ def read_gradebook(
     Without `needs_outcome` it is a term in progress. `expected` and `expected_outcome` are a
     model's: columns that match them are read as the model read them.
     """
-    if not isinstance(source, Grid):
-        source = read_grid(source, sheet=options.sheet, encoding=options.encoding)
-    sheet = class_sheet(source)
+    sheet = source
+    if not isinstance(sheet, ClassSheet):
+        sheet = class_sheet(read_grid(sheet, sheet=options.sheet, encoding=options.encoding))
     plan = plan_reading(
         sheet,
         options,
