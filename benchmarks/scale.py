@@ -1,4 +1,4 @@
-"""A whole platform's records: streaming against a bare Polars query, and a cluster against a thread.
+"""A whole platform: streaming against a bare Polars query, and a cluster against one thread.
 
 Usage: python benchmarks/scale.py [STUDENTS]
 """

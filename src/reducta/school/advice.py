@@ -41,6 +41,7 @@ def distinct_cases(cases: Cases) -> tuple[Cases, NDArray[np.int32]]:
 def advise(cases: Cases, rules: Sequence[Finding], marks: Sequence[Column]) -> Sequence[Advice]:
     """Each case in words."""
     finding = cache(rules.__getitem__)
+    reason = cache(lambda matched: _reason([finding(rule) for rule in matched]))
 
     def advice(place: int) -> Advice:
         *entries, unmarked = cases[place].tolist()
@@ -49,7 +50,7 @@ def advise(cases: Cases, rules: Sequence[Finding], marks: Sequence[Column]) -> S
         topics = tuple(dict.fromkeys(column.chapter or column.name for column in weak))
         if unmarked and not matched:
             return Advice(Message("model.no_marks"), matched, topics)
-        return Advice(_reason([finding(rule) for rule in matched]), matched, topics)
+        return Advice(reason(matched), matched, topics)
 
     return OnDemand(len(cases), advice)
 
@@ -76,15 +77,14 @@ def _named(
     matched: NDArray[np.intp], rules: Sequence[Finding], columns: Sequence[Column]
 ) -> NDArray[np.bool_]:
     """[students, columns]: whether a rule that the student matches finds fault with the mark."""
-    used, which = np.unique(matched, return_inverse=True)
-    faults = np.zeros((len(used), len(columns)), np.bool_)
-    for place, rule in enumerate(used.tolist()):
-        conditions = rules[rule].rule.conditions if rule >= 0 else ()
+    faults = np.zeros((len(rules) + 1, len(columns)), np.bool_)  # the last row is for -1, no rule
+    for rule in np.flatnonzero(np.bincount(matched[matched >= 0])).tolist():
+        conditions = rules[rule].rule.conditions
         names = {condition.attribute for condition in conditions if condition.op != ">="}
-        faults[place] = [column.name in names for column in columns]
+        faults[rule] = [column.name in names for column in columns]
     named = np.zeros((len(matched), len(columns)), np.bool_)
-    for slot in which.T:
-        named |= faults[slot]
+    for slot in matched.T:
+        named |= faults.take(slot, axis=0)
     return named
 
 

@@ -1,6 +1,7 @@
 """This term's students, most urgent first, with their advice in words."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -39,9 +40,12 @@ def ranked_batches(
     # Each piece of advice is worded once, however many students share it.
     needed = students["advice"].gather(order).unique()
     advice = [forecast.advice[position] for position in needed]
+    reasons = {id(each.reason): each.reason for each in advice}
+    texts = {key: reason.text(lang) for key, reason in reasons.items()}
+    listed = cache(lambda topics: Message("story.list", items=topics).text(lang))
     words = pl.DataFrame(
         [
-            (each.reason.text(lang), _listed(each.revisit, lang), each.revisit, each.rules)
+            (texts[id(each.reason)], listed(each.revisit), each.revisit, each.rules)
             for each in advice
         ],
         schema=_WORDS,
@@ -50,10 +54,6 @@ def ranked_batches(
     for start in range(0, len(order), _BATCH):
         rows = pl.Series("row", order[start : start + _BATCH])
         yield students[rows].with_columns(rows).join(words, "advice", "left", maintain_order="left")
-
-
-def _listed(topics: tuple[str, ...], lang: Language) -> str:
-    return Message("story.list", items=topics).text(lang)
 
 
 def ranking_table(forecast: Forecast, lang: Language, limit: int | None) -> Table:
