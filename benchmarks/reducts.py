@@ -12,11 +12,12 @@ from reducta import DecisionTable
 
 
 def sources(name, cells, decisions):
-    """The table as arrays, in pandas and in Polars. Frames of the public tables hold their text."""
+    """The table as arrays, in pandas, in Polars and as objects. Public tables keep their text."""
     yield cells, decisions
     if name in tables.UCI:
         yield pd.read_csv(tables.uci_path(name)), -1
         yield pl.read_csv(tables.uci_path(name), infer_schema_length=None), -1
+        yield pd.read_csv(tables.uci_path(name)).to_numpy(), -1
     else:
         yield pd.DataFrame(cells), decisions
         yield pl.DataFrame(cells), decisions
@@ -33,7 +34,8 @@ def one_reduct(name, cells, decisions, peer):
         seconds, found = best_time(lambda source=source: DecisionTable(*source).reduct(), 20, 1.0)
         assert DecisionTable(*source).is_reduct(found)
         times.append(seconds)
-    ratios = [peer["array"] / times[0], peer["frame"] / times[1], peer["frame"] / times[2]]
+    ratios = [peer["array"] / times[0], *(peer["frame"] / seconds for seconds in times[1:])]
+    ratios += [""] * (4 - len(ratios))
     return [name, peer["array"], times[0], *ratios, len(peer["reduct"]), len(reduct)]
 
 
@@ -69,9 +71,9 @@ def main():
         "One reduct" if DATA.is_dir() else "One reduct (generated tables only)",
         [
             *("Table", "scikit-rough, s", "reducta, s"),
-            *("Times as fast: arrays", "pandas", "Polars", "Its length", "Our length"),
+            *("Times as fast: arrays", "pandas", "Polars", "Objects", "Its length", "Our length"),
         ],
-        [*rows, ["Geometric mean", "", "", *means, "", ""]],
+        [*rows, ["Geometric mean", "", "", *means, "", "", ""]],
     )
     show(
         "All reducts, and a proven shortest one",

@@ -219,7 +219,7 @@ def _of_table(ctx: Context) -> "Reducts":
         tuple(table.attributes),
         tuple(table.core()),
         reduct,
-        decision=decision,
+        decision=None if decision is None else str(table.decision),
         dependency=None if decision is None else table.dependency(),
         epsilon=asked["epsilon"],
         proven=None if shortest is None else shortest.proven,

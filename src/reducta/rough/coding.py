@@ -20,7 +20,7 @@ from reducta import work
 from reducta.errors import ReductaError
 from reducta.jit import kernel
 from reducta.messages import Message
-from reducta.rough.distinct import number_rows
+from reducta.rough.distinct import as_words, number_rows
 
 Codes = NDArray[np.signedinteger[Any]]
 Values = Sequence[Any] | NDArray[Any]
@@ -143,10 +143,8 @@ def _code_bytes(cells: NDArray[Any]) -> Coded:
         flat = flat.astype(object)
     if flat.dtype.kind == "O" and not _shares_objects(flat):
         return code_entries(np.arange(len(flat)).reshape(cells.shape), flat.tolist())
-    if flat.dtype.kind == "U" and flat.itemsize % 8:  # Whole words hash fastest.
-        flat = flat.astype(f"U{flat.itemsize // 4 + 1}")
-    unit: Any = np.uint8 if flat.itemsize % 8 else np.uint64
-    entries, firsts = number_rows(np.frombuffer(flat.tobytes(), unit).reshape(len(flat), -1))
+    octets = np.frombuffer(flat.tobytes(), np.uint8).reshape(len(flat), -1)
+    entries, firsts = number_rows(as_words(octets))
     entries = entries.reshape(cells.shape)
     if flat.dtype.kind not in "iufmM":
         return code_entries(entries, flat[firsts].tolist())

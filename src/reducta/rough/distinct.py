@@ -31,9 +31,19 @@ def merge_rows(
     >>> distinct.tolist(), counts.tolist()
     ([[1, 2], [0, 2]], [2, 1])
     """
-    codes = np.ascontiguousarray(codes)
-    blocks, firsts = number_rows(codes)
+    blocks, firsts = number_rows(as_words(codes))
     return codes.take(firsts, axis=0), add_weights(blocks, weights, len(firsts))
+
+
+def as_words(rows: NDArray[Any]) -> Rows:
+    """The bytes of each row, padded to whole words, which hash fastest and need one kernel."""
+    octets = np.ascontiguousarray(rows).view(np.uint8)
+    count, width = octets.shape
+    if width and not width % 8:
+        return octets.view(np.uint64)
+    padded = np.zeros((count, width + 8 - width % 8), np.uint8)
+    padded[:, :width] = octets
+    return padded.view(np.uint64)
 
 
 def add_weights(blocks: Index, weights: NDArray[Any] | None, count: int) -> NDArray[Any]:

@@ -9,7 +9,7 @@ from reducta import work
 from reducta.messages import Message
 from reducta.rough.census import Census
 from reducta.rough.coding import Codes
-from reducta.rough.distinct import number_rows
+from reducta.rough.distinct import as_words, number_rows
 from reducta.rough.relation import Flags, Positions, refine
 from reducta.rough.rulelist import WILD, Premises, stack
 
@@ -18,12 +18,7 @@ _SHORTENING = Message("rules.shortening")
 
 def first_of_each(premises: Premises) -> NDArray[np.int32]:
     """The position of the first of each set of equal rows."""
-    if not premises.shape[1]:
-        return np.arange(min(1, len(premises)), dtype=np.int32)
-    # Whole words hash fastest, and tables have already compiled the kernel for them.
-    padded = np.zeros((len(premises), premises.shape[1] + premises.shape[1] % 2), np.int32)
-    padded[:, : premises.shape[1]] = premises
-    return number_rows(padded.view(np.uint64))[1]
+    return number_rows(as_words(premises))[1]
 
 
 def shorten(premises: Premises, census: Census, droppable: NDArray[np.bool_]) -> Premises:
