@@ -16,6 +16,8 @@ Result = TypeVar("Result")
 CONNECT_SECONDS = 3
 WORKER_SECONDS = 20  # for the first worker to join
 
+_LONGEST_SLICE = 1.0  # seconds: each slice costs a round trip, and none holds up Ctrl-C here
+
 
 @contextmanager
 def on_cluster(scheduler: Any) -> Iterator[None]:
@@ -31,7 +33,7 @@ def on_cluster(scheduler: Any) -> Iterator[None]:
     with (
         _connect(scheduler) if isinstance(scheduler, str) else nullcontext(scheduler) as client,
         _Remote(client) as executor,
-        work.using(work.Workers(executor, executor.width)),
+        work.using(work.Workers(executor, executor.width, _LONGEST_SLICE)),
     ):
         yield
 

@@ -31,6 +31,7 @@ class Workers:
 
     executor: Executor
     width: int
+    longest: float = _LONGEST_SLICE  # seconds, of a search's slice
 
 
 _observer: ContextVar[Observer | None] = ContextVar("observer", default=None)
@@ -142,7 +143,7 @@ def explore(
         while waiting or running:
             # Each worker has one slice in hand and one to go on with.
             _divide(waiting, split, 2 * pool.width - len(running))
-            seconds = min(2 * _FIRST_SLICE + (time.perf_counter() - start) / 4, _LONGEST_SLICE)
+            seconds = min(2 * _FIRST_SLICE + (time.perf_counter() - start) / 4, pool.longest)
             while waiting:
                 place, task = waiting.popleft()
                 future = pool.executor.submit(job, task, seconds)
