@@ -18,13 +18,15 @@ QUIZZES = 12
 GENERATE = f"""
 import sys, numpy as np, polars as pl
 path, students, kind = sys.argv[1], int(sys.argv[2]), getattr(pl, sys.argv[3])
+random = np.random.default_rng(0)
+normal, uniform = random.standard_normal(10**7, np.float32), random.random(10**7, np.float32)
+def draw(pool, size):  # much quicker than new random numbers
+    return pool[random.integers(len(pool) - size) :][:size]
 def part(start, size):
-    random = np.random.default_rng(start)
-    ability = 68 + 12 * random.standard_normal(size, np.float32)
+    ability = 68 + 12 * draw(normal, size)
     def marks(spread, missed):
-        cells = (ability + spread * random.standard_normal(size, np.float32)).clip(0, 100).round()
-        cells[random.random(size, np.float32) < missed] = np.nan
-        return pl.Series(cells, nan_to_null=True).cast(kind)
+        cells = pl.Series((ability + spread * draw(normal, size)).clip(0, 100).round()).cast(kind)
+        return cells.scatter(np.flatnonzero(draw(uniform, size) < missed), None)
     quizzes = {{f"Quiz{{n + 1}}": marks(12, 0.05) for n in range({QUIZZES})}}
     return pl.DataFrame({{"Student ID": np.arange(size) + start, **quizzes, "Final": marks(8, 0)}})
 def parts(*_):
@@ -73,7 +75,7 @@ def enumeration():
 
     from reducta import Context, on_cluster, work
 
-    context = Context(np.random.default_rng(0).random((700, 64)) < 0.42)
+    context = Context(np.random.default_rng(0).random((1000, 64)) < 0.42)
 
     def count():
         return context.count_concepts(limit=10**12)

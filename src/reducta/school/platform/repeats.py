@@ -62,7 +62,8 @@ def repeated(parts: Iterable[Hashes], height: int) -> Hashes:
 
 def _write(store: IO[bytes], part: Hashes, floors: Hashes) -> NDArray[np.intp]:
     """Gives the offsets at which each range starts, and the end."""
-    offsets = store.tell() + part.itemsize * np.append(part.searchsorted(floors), len(part))
+    bounds: NDArray[np.intp] = np.append(part.searchsorted(floors), len(part))
+    offsets = store.tell() + part.itemsize * bounds
     try:
         store.write(part.data)
     except OSError as error:
