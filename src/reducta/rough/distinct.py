@@ -15,7 +15,7 @@ Index = NDArray[np.int32]
 
 SLICE = 1 << 23  # words of rows between two chances to hear Ctrl-C
 _BATCH = 128
-_WORTH_COMPILING = 100_000  # rows
+_MANY = 100_000  # rows
 _PATIENCE = 3  # times the rows before a first clash: more clashes are not worth a longer wait
 _ONE, _HALF = np.uint64(1), np.uint64(32)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -75,6 +75,10 @@ def clashing_pairs(rows: Rows, mask: Rows, labels: Index, limit: int, hasty: boo
 
     If `hasty`, the search ends soon after the first pair.
     """
+    if hasty and len(rows) > _MANY:  # A few rows may do, and need only a small table.
+        few = len(rows) // 16
+        if len(pairs := clashing_pairs(rows[:few], mask, labels[:few], limit)):
+            return pairs
     slots, pairs = _slots(len(rows)), np.empty((limit, 2), np.int32)
     count, patience = 0, _PATIENCE if hasty else len(rows)
     for start, stop in _slices(*rows.shape):
@@ -84,11 +88,17 @@ def clashing_pairs(rows: Rows, mask: Rows, labels: Index, limit: int, hasty: boo
     return pairs[:count]
 
 
-def take_rows(columns: NDArray[Any], rows: NDArray[Any]) -> NDArray[Any]:
-    """Some rows of [columns, rows]. On bytes, NumPy's `take` is several times slower."""
-    if len(rows) < _WORTH_COMPILING:
+def take_rows(columns: NDArray[Any], rows: NDArray[Any], in_place: bool = False) -> NDArray[Any]:
+    """Some rows of [columns, rows]. On bytes, NumPy's `take` is several times slower.
+
+    With `in_place`, the rows must ascend, and the result may overwrite the columns.
+    """
+    if len(rows) < _MANY:
         return columns.take(rows, axis=1)
-    taken = np.empty((len(columns), len(rows)), columns.dtype)
+    size = len(columns) * len(rows)
+    reuse = in_place and 2 * size > columns.size
+    room = columns.ravel()[:size] if reuse else np.empty(size, columns.dtype)
+    taken = room.reshape(len(columns), len(rows))
     rows = rows.astype(np.int32, copy=False)
     for column, target in zip(np.ascontiguousarray(columns), taken, strict=True):
         _take(column, rows, target)

@@ -34,6 +34,7 @@ MAX_RULES = 10_000
 
 _LARGE = 200_000  # distinct rows, from which samples foretell the number of rules
 _MARGIN = 2  # times the limit that such a forecast must pass
+_STEEP = 2.8  # times the rules for four times the rows: nearly in step
 _RECENT = 100  # the rules by whose pace the number still to come is judged
 _CELLS = 1 << 27  # cells times rules between two chances to hear Ctrl-C
 _ROOM = 1 << 13  # tests, and rows, that one slice may find beyond those of a single rule
@@ -98,10 +99,16 @@ def _foreseen(table: DistinctRows, learn: Callable[..., RuleList], limit: int) -
         )
         return len(learn(sample, limit))
 
-    if len(table.codes) < _LARGE or 128 * (few := count(128)) <= _MARGIN * limit:
+    if len(table.codes) < _LARGE:
         return 0
-    more = count(32)
-    return more * float((more / few) ** 2.5) if more > 3.2 * few else 0  # 32 is 4 to the 2.5
+    rules, growth = count(128), 4.0
+    for step in (32, 8):
+        if 4 * step * rules <= _MARGIN * limit:
+            return 0
+        fewer, rules = rules, count(step)
+        if (growth := rules / fewer) < _STEEP:
+            return 0
+    return rules * float(growth**1.5)  # The table is 4 ** 1.5 times the last sample.
 
 
 def _too_many(limit: int) -> LimitError:

@@ -46,18 +46,20 @@ def find_reduct(relation: Relation) -> Flags:
     sample, subset = _Sample(relation), guess_reduct(relation)
     while not sample.accepts(subset):
         _extend(sample.words[-1], subset)
-    step, needed = relation.width, _plainly_needed(relation, subset)
+    step, needed, swept = relation.width, np.zeros_like(subset), False
     while dropped := _thin(sample.words, trial := subset.copy(), needed, step):
         if sample.accepts(trial):
             subset, step = trial, 2 * dropped
-        else:
-            step = (dropped + 1) // 2
+            continue
+        step = (dropped + 1) // 2
+        if dropped == 1 and not swept:  # The subset is nearly minimal by now.
+            needed, swept = needed | _plainly_needed(relation, subset & ~needed, subset), True
     return subset
 
 
-def _plainly_needed(relation: Relation, subset: Flags) -> Flags:
+def _plainly_needed(relation: Relation, unproven: Flags, subset: Flags) -> Flags:
     """Where passes over the rows are dear, one pass proves a third of a long subset needed."""
-    needed, members = np.zeros_like(subset), np.flatnonzero(subset)
+    needed, members = np.zeros_like(subset), np.flatnonzero(unproven)
     if len(relation.labels) > _MANY_ROWS and len(members) > _LONG:
         for suspects in np.array_split(members, 3):
             needed |= relation.vital(subset, np.isin(np.arange(len(subset)), suspects))

@@ -143,7 +143,7 @@ class DistinctRows:
                 self.row_map, firsts = refine(self.row_map, labels)
                 region = settled.take(firsts)
         if len(firsts) < len(self.row_map):
-            columns = take_rows(columns, firsts)
+            columns = take_rows(columns, firsts, in_place=True)
             packed = packed._replace(rows=packed.rows.take(firsts, axis=0))
             labels = None if labels is None else take_rows(labels[None], firsts)[0]
         numbers = np.arange(len(firsts)) if labels is None else labels
