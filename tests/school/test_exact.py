@@ -56,3 +56,9 @@ def test_a_student_without_an_outcome_is_left_out_and_listed():
     findings = reducta.learn(frame, method="dla").findings
     assert findings.student_count == 49
     assert [student.name for student in findings.left_out] == ["s0-7"]
+
+
+def test_a_class_in_which_nothing_is_certain_is_explained():
+    frame = pl.DataFrame({"Quiz1": [30, 30, 30, 90, 90, 90], "Final": [30, 30, 90, 30, 90, 90]})
+    findings = reducta.learn(frame, method="dla").findings
+    assert not findings.rules and "default method" in str(findings.cautions[0])

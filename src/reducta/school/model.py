@@ -66,7 +66,7 @@ class Model:
             columns=patterns.columns,
             key_assessments=tuple(lesson.key),
             rules=worded(lesson, lesson.shown, self._wording, before),
-            cautions=(),
+            cautions=() if lesson.key else (Message("model.nothing_certain"),),
             notes=self.reading.notes,
             skipped=self.reading.skipped,
             left_out=self.reading.left_out,
