@@ -7,7 +7,7 @@ import polars as pl
 from classes import make_class
 
 from reducta.files import scan
-from reducta.school import patterns
+from reducta.school.counting import patterns
 from reducta.school.platform import opening, repeats
 
 

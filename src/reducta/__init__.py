@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from reducta.fca.context import Context
     from reducta.files.contexts import read_context, write_context
     from reducta.files.tables import read_table
-    from reducta.rough.rule import Condition, Rule
-    from reducta.rough.ruleset import RuleSet
+    from reducta.rough.rules.rule import Condition, Rule
+    from reducta.rough.rules.ruleset import RuleSet
     from reducta.rough.table import DecisionTable
+    from reducta.school.counselling.groups import group
     from reducta.school.courses import Models, learn_by
-    from reducta.school.groups import group
     from reducta.school.model import Model, learn, load
 
 __version__ = "0.1.0"
@@ -40,16 +40,16 @@ __all__ = [
 
 # Names load on first use, so that `reducta --help` pays for neither Numba nor Polars.
 _HOMES = {
-    "Condition": "rough.rule",
+    "Condition": "rough.rules.rule",
     "Context": "fca.context",
     "DecisionTable": "rough.table",
     "LimitError": "errors",
     "Model": "school.model",
     "Models": "school.courses",
     "ReductaError": "errors",
-    "Rule": "rough.rule",
-    "RuleSet": "rough.ruleset",
-    "group": "school.groups",
+    "Rule": "rough.rules.rule",
+    "RuleSet": "rough.rules.ruleset",
+    "group": "school.counselling.groups",
     "learn": "school.model",
     "learn_by": "school.courses",
     "load": "school.model",

@@ -27,7 +27,9 @@ def test_the_papers_sheet_as_json(examples, method):
 
 def test_a_dropped_trait_only_adds_no_grouping(examples):
     out = run("groups", examples / "observations.csv")
-    assert re.search("in a relationship .* adds no grouping in this sheet.*difficulty and internet", out)
+    assert re.search(
+        "in a relationship .* adds no grouping in this sheet.*difficulty and internet", out
+    )
     assert "not matter" not in out
 
 

@@ -165,7 +165,7 @@ def groups(
     encoding: o.Encoding = None,
     lang: o.Lang = None,
 ) -> None:
-    from reducta.school.groups import group
+    from reducta.school.counselling.groups import group
     from reducta.views import export
 
     if handout and team_size is None:

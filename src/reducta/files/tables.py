@@ -13,7 +13,7 @@ from reducta.files.grid import read_grid
 from reducta.files.source import File, Upload, file_name, read_bytes, read_text
 from reducta.files.words import fold
 from reducta.messages import Message
-from reducta.rough.rows import Missing, find_column
+from reducta.rough.data.rows import Missing, find_column
 from reducta.rough.table import DecisionTable
 
 # Leading zeros mark a code, and a float cannot tell longer runs of digits apart.

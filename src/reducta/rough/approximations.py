@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from reducta import work
 from reducta.errors import LimitError, ReductaError
 from reducta.messages import Message
-from reducta.rough.attributes import AttributeSet
-from reducta.rough.distinct import COMPARING
-from reducta.rough.relation import ROUNDING, Amounts, Flags, Positions
-from reducta.rough.rows import DistinctRows
-from reducta.rough.tolerance import Tolerance
+from reducta.rough.data.distinct import COMPARING
+from reducta.rough.data.relation import ROUNDING, Amounts, Flags, Positions
+from reducta.rough.data.rows import DistinctRows
+from reducta.rough.data.tolerance import Tolerance
+from reducta.rough.reduction.attributes import AttributeSet
 
 OVERLAP_LIMIT = 200_000_000  # rows times classes, where classes may overlap
 

@@ -16,8 +16,8 @@ from numpy.typing import ArrayLike, NDArray
 from reducta import work
 from reducta.errors import ReductaError, require_choice
 from reducta.messages import Message
-from reducta.rough.coding import MISSING, Codes, Values
-from reducta.rough.rows import DistinctRows, Names, no_column
+from reducta.rough.data.coding import MISSING, Codes, Values
+from reducta.rough.data.rows import DistinctRows, Names, no_column
 
 Numbers = NDArray[np.float64]
 Cuts = Mapping[Any, Iterable[float]]

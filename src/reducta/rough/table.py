@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING, Any, Self, overload
 from reducta import work
 from reducta.errors import ReductaError
 from reducta.messages import Message
-from reducta.rough import approximations, reducts
+from reducta.rough import approximations
 from reducta.rough.approximations import Approximation
-from reducta.rough.attributes import AttributeSet, Reduct, ShortestReduct
+from reducta.rough.data.distinct import COMPARING
+from reducta.rough.data.relation import Flags, Positions
+from reducta.rough.data.rows import DistinctRows, Names
 from reducta.rough.discretize import Cuts, cut_columns, find_cuts
-from reducta.rough.distinct import COMPARING
-from reducta.rough.one_reduct import find_reduct
-from reducta.rough.relation import Flags, Positions
-from reducta.rough.rows import DistinctRows, Names
+from reducta.rough.reduction import reducts
+from reducta.rough.reduction.attributes import AttributeSet, Reduct, ShortestReduct
+from reducta.rough.reduction.one_reduct import find_reduct
 
 if TYPE_CHECKING:
-    from reducta.rough.dominance import Dominance
-    from reducta.rough.ruleset import RuleSet
+    from reducta.rough.ordered.dominance import Dominance
+    from reducta.rough.rules.ruleset import RuleSet
 
 MATRIX_LIMIT = 1_000_000
 REDUCT_LIMIT = 1_000_000
@@ -181,7 +182,7 @@ class DecisionTable(DistinctRows):
 
     def dominance(self, **options: Any) -> "Dominance":
         """The table with ordered attributes and classes: "at least" and "at most"."""
-        from reducta.rough.dominance import Dominance
+        from reducta.rough.ordered.dominance import Dominance
 
         return Dominance(self, **options)
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reducta.messages import Message
-from reducta.rough.distinct import number_rows
-from reducta.school.bins import SLACK, Cells, pass_share
+from reducta.rough.data.distinct import number_rows
+from reducta.school.counting.bins import SLACK, Cells, pass_share
 from reducta.school.findings import Advice, Finding
 from reducta.school.gradebook import Column
-from reducta.school.lesson import Verdicts
+from reducta.school.learning.lesson import Verdicts
 from reducta.school.on_demand import OnDemand
 
 Cases = NDArray[np.int64]

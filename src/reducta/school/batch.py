@@ -9,14 +9,14 @@ import polars as pl
 
 from reducta.errors import LimitError, ReductaError
 from reducta.messages import Message
-from reducta.school.coded import Marks
-from reducta.school.evidence import AVERAGE, NUMBER_MISSED
+from reducta.school.counting.coded import Marks
+from reducta.school.counting.patterns import Patterns
+from reducta.school.counting.tally import Tally, add_up, tally
 from reducta.school.gradebook import UNKNOWN, Column, Gradebook, Outcome, Skipped
+from reducta.school.learning.evidence import AVERAGE, NUMBER_MISSED
 from reducta.school.matching import match_columns
 from reducta.school.on_demand import OnDemand
-from reducta.school.patterns import Patterns
 from reducta.school.platform.stream import Stream, fold
-from reducta.school.tally import Tally, add_up, tally
 
 MOST_COLUMNS = 300
 

@@ -11,19 +11,19 @@ import polars as pl
 from reducta import work
 from reducta.errors import ReductaError
 from reducta.messages import Message
-from reducta.rough.rule import Condition
+from reducta.rough.rules.rule import Condition
 from reducta.school.advice import Cases, advise, distinct_cases, find_cases
-from reducta.school.bins import Cells, running_averages
-from reducta.school.coded import Marks, for_each_student
-from reducta.school.evidence import plain
+from reducta.school.counting.bins import Cells, running_averages
+from reducta.school.counting.coded import Marks, for_each_student
+from reducta.school.counting.patterns import Patterns, encode
 from reducta.school.findings import Finding, Forecast
 from reducta.school.gradebook import MISSED, UNKNOWN, Column, Gradebook, Outcome
-from reducta.school.lesson import Lesson
+from reducta.school.learning.evidence import plain
+from reducta.school.learning.lesson import Lesson
+from reducta.school.learning.validation import cross_validate, doubts
 from reducta.school.matching import Match, match_columns
-from reducta.school.patterns import Patterns, encode
 from reducta.school.platform.stream import Stream, fold
 from reducta.school.summary import worded
-from reducta.school.validation import cross_validate, doubts
 from reducta.school.wording import Wording
 
 _Judged = tuple[pl.DataFrame, Cases]  # students, whose `advice` is a place among the cases

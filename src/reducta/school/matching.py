@@ -8,7 +8,7 @@ import numpy as np
 
 from reducta.errors import LimitError, ReductaError
 from reducta.messages import Message
-from reducta.school.bins import NO_CODE, Cells
+from reducta.school.counting.bins import NO_CODE, Cells
 from reducta.school.gradebook import Column, Gradebook, Skipped
 from reducta.school.reading import column_key
 

@@ -13,21 +13,21 @@ from reducta.errors import ReductaError, require_choice
 from reducta.files.saving import save
 from reducta.files.source import File, Source
 from reducta.messages import Language, Message
-from reducta.rough.logistic import logistic
-from reducta.rough.rulelist import RuleList
+from reducta.rough.ordered.logistic import logistic
+from reducta.rough.rules.rulelist import RuleList
 from reducta.school.batch import Reading, first_batch, later_batch
 from reducta.school.course import Course
-from reducta.school.exact import ExactLesson
 from reducta.school.findings import Explanation, Forecast, Method, RuleFindings, Validation
 from reducta.school.forecast import make_forecast
 from reducta.school.gradebook import Gradebook
-from reducta.school.lesson import Lesson
+from reducta.school.learning.exact import ExactLesson
+from reducta.school.learning.lesson import Lesson
+from reducta.school.learning.validated import ValidatedLesson
+from reducta.school.learning.validation import doubts, validate
 from reducta.school.matching import as_named_in_sheet
 from reducta.school.platform.opening import Request, Table, open_gradebook
 from reducta.school.platform.stream import Stream
 from reducta.school.summary import withdrawn, worded
-from reducta.school.validated import ValidatedLesson
-from reducta.school.validation import doubts, validate
 from reducta.school.wording import Wording
 
 

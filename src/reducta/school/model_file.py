@@ -12,17 +12,17 @@ from pydantic import BaseModel, Field
 from reducta.errors import LimitError, ReductaError
 from reducta.files.source import File, Upload, read_bytes
 from reducta.messages import Message
-from reducta.rough.induction import Induction
-from reducta.rough.rule import Condition, Op
-from reducta.rough.rulelist import RuleList, pad
-from reducta.school.bins import NO_CODE
+from reducta.rough.rules.rule import Condition, Op
+from reducta.rough.rules.rulelist import RuleList, pad
+from reducta.rough.splitting.induction import Induction
+from reducta.school.counting.bins import NO_CODE
+from reducta.school.counting.patterns import Patterns, row_width
 from reducta.school.course import Course
-from reducta.school.exact import ExactLesson
 from reducta.school.findings import Method
 from reducta.school.gradebook import Column, Kind, Outcome
-from reducta.school.lesson import FAIL, PASS, Lesson
-from reducta.school.patterns import Patterns, row_width
-from reducta.school.validated import ValidatedLesson
+from reducta.school.learning.exact import ExactLesson
+from reducta.school.learning.lesson import FAIL, PASS, Lesson
+from reducta.school.learning.validated import ValidatedLesson
 
 FORMAT, VERSION = "reducta model", 1
 MOST_PATTERNS = 2_000_000

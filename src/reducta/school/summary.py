@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from reducta.rough.rule import Rule
-from reducta.rough.rulelist import RuleList
+from reducta.rough.rules.rule import Rule
+from reducta.rough.rules.rulelist import RuleList
 from reducta.school.findings import Change, Finding
-from reducta.school.lesson import Lesson
+from reducta.school.learning.lesson import Lesson
 from reducta.school.on_demand import OnDemand
 from reducta.school.wording import Wording
 

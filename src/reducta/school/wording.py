@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from reducta.messages import Message
-from reducta.rough.rule import Condition, Rule
-from reducta.school.evidence import AVERAGE, plain
+from reducta.rough.rules.rule import Condition, Rule
 from reducta.school.gradebook import Column, Outcome
-from reducta.school.lesson import FAIL
+from reducta.school.learning.evidence import AVERAGE, plain
+from reducta.school.learning.lesson import FAIL
 
 _VERBS = ("model.failed", "model.failed_or_missed", "model.missed", "model.passed")
 

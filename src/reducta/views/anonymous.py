@@ -16,11 +16,11 @@ from reducta.errors import ReductaError
 from reducta.fca.context import Context
 from reducta.fca.incidence import Incidence
 from reducta.messages import Language, Message
+from reducta.school.counselling.groups import GroupFindings
+from reducta.school.counselling.teams import Team
 from reducta.school.findings import Advice, Forecast, RuleFindings
 from reducta.school.gradebook import Column, Skipped
-from reducta.school.groups import GroupFindings
 from reducta.school.reading.vocabulary import is_a
-from reducta.school.teams import Team
 
 Kind = TypeVar("Kind", bound=RuleFindings | Forecast | GroupFindings)
 

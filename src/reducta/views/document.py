@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from reducta.messages import Message
+from reducta.school.counselling.groups import GroupFindings
 from reducta.school.findings import Finding, Forecast, RuleFindings
-from reducta.school.groups import GroupFindings
 
 if TYPE_CHECKING:
     from reducta.fca.lattice import Lattice

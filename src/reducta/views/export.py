@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from reducta.errors import require_choice
 from reducta.messages import Language
+from reducta.school.counselling.groups import GroupFindings
 from reducta.school.findings import Explanation, Forecast, RuleFindings
-from reducta.school.groups import GroupFindings
 from reducta.views import records, sheets
 from reducta.views.document import Document, LineDiagram
 from reducta.views.spreadsheet import Sheet, csv_bytes, xlsx_bytes

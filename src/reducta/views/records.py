@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 
 from reducta.messages import Language, Message
+from reducta.school.counselling.groups import GroupFindings
 from reducta.school.findings import Explanation, Finding, Forecast, RuleFindings, Validation
 from reducta.school.gradebook import Skipped
-from reducta.school.groups import GroupFindings
 from reducta.views.ranking import ranked_batches
 
 Record = dict[str, Any]

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import polars as pl
 
 from reducta.messages import Language, Message
+from reducta.school.counselling.groups import GroupFindings
 from reducta.school.findings import Finding, Forecast, RuleFindings
-from reducta.school.groups import GroupFindings
 from reducta.views.document import Bullets, Document, Paragraph, Text
 from reducta.views.ranking import has_names, ranked, ranked_batches
 from reducta.views.spreadsheet import MAX_CELL, Field, Sheet, require_height

@@ -8,8 +8,8 @@ from reducta.errors import ReductaError
 from reducta.files.cells import as_text
 from reducta.files.grid import Grid
 from reducta.messages import Message
+from reducta.school.counselling.groups import GroupFindings
 from reducta.school.gradebook import Column, Options
-from reducta.school.groups import GroupFindings
 from reducta.school.platform.opening import open_table
 from reducta.school.reading.sheet import ClassSheet, class_sheet
 from reducta.views.document import Text

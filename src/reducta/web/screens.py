@@ -8,7 +8,7 @@ from typing import Literal
 from jinja2 import Environment
 
 from reducta.messages import Language, Message
-from reducta.school.groups import GroupFindings
+from reducta.school.counselling.groups import GroupFindings
 from reducta.views.anonymous import anonymized
 from reducta.views.export import export, handout
 from reducta.views.html.rendering import environment, report

@@ -8,9 +8,9 @@ from reducta.errors import LimitError, ReductaError
 from reducta.files.scan import open_scan
 from reducta.files.source import Upload
 from reducta.messages import Message
+from reducta.school.counselling.groups import group
 from reducta.school.findings import Forecast, RuleFindings
 from reducta.school.gradebook import Outcome
-from reducta.school.groups import group
 from reducta.school.model import Model, learn, load
 from reducta.views.document import Document
 from reducta.views.export import Findings, Steps, story

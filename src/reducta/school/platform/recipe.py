@@ -8,7 +8,7 @@ import polars as pl
 from reducta.files.cells import tidy
 from reducta.files.grid import Grid
 from reducta.messages import Message
-from reducta.school.coded import CodedBook, Marks, code
+from reducta.school.counting.coded import CodedBook, Marks, code
 from reducta.school.gradebook import Gradebook
 from reducta.school.reading.gradebooks import read_column
 from reducta.school.reading.plan import Plan

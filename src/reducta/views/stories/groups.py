@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reducta.messages import Message
-from reducta.school.groups import Group, GroupFindings
+from reducta.school.counselling.groups import Group, GroupFindings
 from reducta.views.document import (
     Block,
     Bullets,

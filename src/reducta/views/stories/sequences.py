@@ -2,7 +2,7 @@
 
 from reducta.fca.sequences import Run
 from reducta.messages import Message
-from reducta.school.groups import MAX_GROUPS, GroupFindings
+from reducta.school.counselling.groups import MAX_GROUPS, GroupFindings
 from reducta.views.document import Block, Bullets, Paragraph, Section, Table
 from reducta.views.stories import parts
 from reducta.views.words import number

@@ -1,0 +1,1 @@
+"""LEM2, which covers each class with one minimal rule after another."""

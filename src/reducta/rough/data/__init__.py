@@ -1,0 +1,1 @@
+"""A table's cells as codes, its distinct rows, and which of them are alike."""

@@ -1,0 +1,305 @@
+"""A table's weighted distinct rows: how they are built, checked and shown."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from reducta.display.table import html_table
+from reducta.errors import ReductaError, require_choice
+from reducta.frames import require_unique
+from reducta.messages import Message
+from reducta.rough.data.coding import MISSING, Coded, Codes, Values, code_type
+from reducta.rough.data.columns import encode, encode_column
+from reducta.rough.data.distinct import Index, add_weights, number_rows, take_rows
+from reducta.rough.data.relation import Flags, Relation, pack, refine, unmixed
+from reducta.rough.data.tolerance import Tolerance
+
+Missing = Literal["value", "any"]
+Names = Iterable[Hashable] | Hashable | None  # attributes: some, one, or all
+
+_SHOWN_ROWS = 10
+_SHOWN_ATTRIBUTES = 30
+
+
+class DistinctRows:
+    """The data of a `DecisionTable`. Distinct rows stand in the order first seen."""
+
+    attributes: tuple[Hashable, ...]
+    decision: Hashable | None  # the name of the decision's column, if it was one
+    classes: tuple[Any, ...]  # sorted; none without a decision
+    has_decision: bool
+    raw_values: list[Values]  # `values` before they are made plain, which is slow for millions
+    missing: Missing
+    codes: Codes  # [distinct rows, attributes] of positions in `values`; -1 is missing
+    decisions: Index  # positions in `classes`; without a decision, each row has its own number
+    weights: NDArray[Any]  # int64, or float64 if the given weights were floats
+    row_weights: NDArray[Any] | None  # those of the original rows, if any were given
+    row_map: Index  # the distinct row of each original row; -1 for a row of weight 0
+
+    def __init__(
+        self,
+        data: Any,
+        decision: Any = None,
+        *,
+        weights: ArrayLike | None = None,
+        missing: Missing = "value",
+    ) -> None:
+        names, coded = encode(data)
+        self.decision, outcome = None, None
+        if isinstance(decision, Hashable) and decision is not None and _is_name(decision, names):
+            position = find_column(decision, names, "decision")
+            self.decision = names[position]
+            names = [*names[:position], *names[position + 1 :]]
+            coded, outcome = _split_off(coded, position)
+        elif decision is not None:
+            outcome = encode_column(decision, coded.codes.shape[1], "decision")
+        self._build(names, coded, outcome, weights, missing)
+
+    @classmethod
+    def from_codes(
+        cls,
+        codes: ArrayLike,
+        decisions: ArrayLike | None,
+        weights: ArrayLike | None = None,
+        *,
+        attributes: Sequence[Hashable],
+        values: Sequence[Values],
+        classes: Sequence[Any] = (),
+        missing: Missing = "value",
+        decision: Hashable | None = None,
+    ) -> Self:
+        """A table of [rows, attributes] of positions in `values`, with -1 for missing.
+
+        Equal rows are merged. Codes, values and classes stay as given, unused ones too.
+        """
+        require_unique(attributes)
+        sizes = [len(column) for column in values]
+        columns = _checked(np.asarray(codes).T, sizes, MISSING, "codes")
+        if len(attributes) != len(sizes):
+            raise ReductaError(Message("table.bad_codes", setting="values"), "values")
+        outcome = None
+        if decisions is not None:
+            labels = _checked(np.asarray(decisions)[None], [len(classes)], 0, "decisions")
+            _require_rows(labels[0], columns.shape[1], "decisions")
+            outcome = Coded(labels, [classes])
+        table = cls.__new__(cls)
+        table.decision = decision
+        table._build(attributes, Coded(columns, list(values)), outcome, weights, missing)
+        return table
+
+    def _recoded(self, columns: Codes, values: Sequence[Values]) -> Self:
+        """The same original rows, with other [attributes, distinct rows] of codes."""
+        table = self.from_codes(
+            columns.T,
+            self.decisions if self.has_decision else None,
+            self.weights,
+            attributes=self.attributes,
+            values=values,
+            classes=self.classes,
+            missing=self.missing,
+            decision=self.decision,
+        )
+        table.row_map = np.append(table.row_map, np.int32(-1)).take(self.row_map)
+        table.row_weights = self.row_weights
+        return table
+
+    def _build(
+        self,
+        names: Sequence[Hashable],
+        coded: Coded,
+        outcome: Coded | None,
+        weights: ArrayLike | None,
+        missing: Missing,
+    ) -> None:
+        require_choice("missing", missing, ("value", "any"))
+        self.attributes, self.missing, self.raw_values = tuple(names), missing, coded.values
+        self.has_decision = outcome is not None
+        self.classes = () if outcome is None else as_tuple(outcome.values[0])
+        columns, labels = coded.codes, None if outcome is None else outcome.codes[0]
+        amounts = None if weights is None else _checked_weights(weights, columns.shape[1])
+        self.row_weights = amounts
+        if labels is not None:
+            _require_decided(labels, amounts)
+        if amounts is None or amounts.all():
+            self._merge(columns, labels, amounts)
+            return
+        kept = amounts > 0
+        labels = None if labels is None else labels[kept]
+        self._merge(columns.compress(kept, axis=1), labels, amounts[kept])
+        merged, self.row_map = self.row_map, np.full(len(kept), -1, np.int32)
+        self.row_map[kept] = merged
+
+    def _merge(self, columns: Codes, labels: Codes | None, weights: NDArray[Any] | None) -> None:
+        packed = pack(columns, [len(values) for values in self.raw_values])
+        self.row_map, firsts = number_rows(packed.rows)
+        region = np.ones(len(firsts), np.bool_)
+        if labels is not None and len(firsts) < len(labels):
+            settled = unmixed(self.row_map, firsts, labels)
+            if not settled.all():
+                self.row_map, firsts = refine(self.row_map, labels)
+                region = settled.take(firsts)
+        if len(firsts) < len(self.row_map):
+            columns = take_rows(columns, firsts, in_place=True)
+            packed = packed._replace(rows=packed.rows.take(firsts, axis=0))
+            labels = None if labels is None else take_rows(labels[None], firsts)[0]
+        numbers = np.arange(len(firsts)) if labels is None else labels
+        self.codes, self.decisions = columns.T, numbers.astype(np.int32)
+        self.weights = add_weights(self.row_map, weights, len(firsts))
+        self._equality = Relation(columns, packed, self.decisions, region)
+
+    @cached_property
+    def values(self) -> tuple[tuple[Any, ...], ...]:
+        """For each attribute, the values that its codes stand for, in ascending order."""
+        return tuple(map(as_tuple, self.raw_values))
+
+    @cached_property
+    def class_sizes(self) -> NDArray[Any]:
+        """The weight of each class."""
+        sizes = np.bincount(self.decisions, self.weights, len(self.classes))
+        return sizes.astype(self.weights.dtype)
+
+    @cached_property
+    def relation(self) -> Relation:
+        """Indiscernibility over the distinct rows, with `missing` taken as the table was told."""
+        if self.missing == "any" and (self.codes == MISSING).any():
+            return Tolerance(self._equality, self.has_decision)
+        return self._equality
+
+    def subset(self, attributes: Names = None) -> Flags:
+        """A flag for each attribute: whether it is among some names. None means all."""
+        flags = np.full(len(self.attributes), attributes is None)
+        if attributes is None:
+            return flags
+        single = isinstance(attributes, str) or not isinstance(attributes, Iterable)
+        single = single or (isinstance(attributes, tuple) and attributes in self._positions)
+        names: Any = [attributes] if single else attributes
+        for name in names:
+            if not isinstance(name, Hashable) or name not in self._positions:
+                raise no_column(name, self.attributes, "attributes")
+            flags[self._positions[name]] = True
+        return flags
+
+    def require_decision(self) -> None:
+        """Refuse a table that has no decision."""
+        if not self.has_decision:
+            raise ReductaError(Message("table.needs_decision"), "decision")
+
+    def class_number(self, label: object, setting: str = "decision") -> int:
+        """The position of a decision among the classes."""
+        self.require_decision()
+        if label not in self.classes:
+            message = Message("table.no_class", name=str(label), choices=abridged(self.classes))
+            raise ReductaError(message, setting, [str(choice) for choice in self.classes])
+        return self.classes.index(label)
+
+    def original_rows(self, flags: Flags) -> NDArray[np.intp]:
+        """The positions, ascending, of the original rows behind some flagged distinct rows."""
+        return np.flatnonzero(np.append(flags, False).take(self.row_map))
+
+    @cached_property
+    def _positions(self) -> dict[Hashable, int]:
+        return {name: position for position, name in enumerate(self.attributes)}
+
+    def __len__(self) -> int:
+        """The number of original rows."""
+        return len(self.row_map)
+
+    def __repr__(self) -> str:
+        rows = f"{_counted(len(self), 'row', 'rows')} ({len(self.codes):,} distinct)"
+        attributes = _counted(len(self.attributes), "attribute", "attributes")
+        classes = _counted(len(self.classes), "class", "classes")
+        decision = classes if self.has_decision else "no decision"
+        return f"<{type(self).__name__}: {rows}, {attributes}, {decision}>"
+
+    def _repr_html_(self) -> str:
+        headers: list[object] = [*self.attributes[:_SHOWN_ATTRIBUTES]]
+        more = ["…"] * (len(self.attributes) > _SHOWN_ATTRIBUTES)
+        decision = ["decision" if self.decision is None else self.decision] * self.has_decision
+        rows = []
+        for row, codes in enumerate(self.codes[:_SHOWN_ROWS, :_SHOWN_ATTRIBUTES].tolist()):
+            pairs = zip(self.raw_values, codes, strict=False)
+            cells = [values[code] if code >= 0 else "?" for values, code in pairs]
+            label = [self.classes[self.decisions[row]]] if self.has_decision else []
+            rows.append([*cells, *more, *label, self.weights[row]])
+        return html_table([*headers, *more, *decision, "weight"], rows, len(self.codes))
+
+
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def as_tuple(values: Values) -> tuple[Any, ...]:
+    """Plain Python values. NumPy would turn its finest times into bare integers."""
+    plain = isinstance(values, np.ndarray) and values.dtype.kind not in "mM"
+    return tuple(values.tolist() if plain else values)  # type: ignore[union-attr]
+
+
+def _is_name(decision: Hashable, names: Sequence[Hashable]) -> bool:
+    """Whether a decision stands for a column, and is not itself a column of labels."""
+    if isinstance(decision, tuple):
+        return decision in names
+    return isinstance(decision, str) or not hasattr(decision, "__len__")
+
+
+def find_column(wanted: Hashable, names: Sequence[Hashable], setting: str) -> int:
+    """A column by its name or, failing that, by its index."""
+    if wanted in names:
+        return names.index(wanted)
+    if isinstance(wanted, Integral) and -len(names) <= int(wanted) < len(names):
+        return int(wanted) % len(names)
+    raise no_column(wanted, names, setting)
+
+
+def abridged(names: Sequence[object]) -> list[str]:
+    """The first names, for a message."""
+    return [*map(str, names[:_SHOWN_ATTRIBUTES])] + ["…"] * (len(names) > _SHOWN_ATTRIBUTES)
+
+
+def no_column(name: object, names: Sequence[Hashable], setting: str) -> ReductaError:
+    message = Message("table.no_column", name=str(name), choices=abridged(names))
+    return ReductaError(message, setting, [str(choice) for choice in names])
+
+
+def _split_off(coded: Coded, position: int) -> tuple[Coded, Coded]:
+    """The other columns, and one."""
+    codes, values = coded
+    others = [*values[:position], *values[position + 1 :]]
+    rest = codes[:-1] if position == len(others) else np.delete(codes, position, axis=0)
+    rest = rest.astype(code_type(max(map(len, others), default=0)), copy=False)
+    return Coded(rest, others), Coded(codes[position, None], [values[position]])
+
+
+def _require_rows(column: NDArray[Any], rows: int, setting: str) -> None:
+    if column.shape != (rows,):
+        raise ReductaError(Message("table.one_per_row", setting=setting, count=rows), setting)
+
+
+def _require_decided(labels: Codes, weights: NDArray[Any] | None) -> None:
+    """An unknown outcome is no class: rules and reducts would try to predict it."""
+    undecided = labels == MISSING if weights is None else (labels == MISSING) & (weights > 0)
+    if undecided.any():
+        message = Message("table.undecided", count=undecided.sum(), row=undecided.argmax() + 1)
+        raise ReductaError(message, "decision")
+
+
+def _checked(columns: NDArray[Any], sizes: list[int], lowest: int, setting: str) -> Codes:
+    """A copy of [columns, rows] of codes, once they are known to be within range."""
+    fitting = columns.ndim == 2 and len(columns) == len(sizes)
+    if fitting and columns.size:
+        whole = columns.dtype.kind in "biu"
+        fitting = whole and columns.min() >= lowest and (columns.max(axis=1) < sizes).all()
+    if not fitting:
+        raise ReductaError(Message("table.bad_codes", setting=setting), setting)
+    return columns.astype(code_type(max(sizes, default=0)), order="C")
+
+
+def _checked_weights(weights: ArrayLike, rows: int) -> NDArray[Any]:
+    amounts = np.array(weights)
+    _require_rows(amounts, rows, "weights")
+    if amounts.dtype.kind not in "biuf" or not (np.isfinite(amounts) & (amounts >= 0)).all():
+        raise ReductaError(Message("table.bad_weights"), "weights")
+    return amounts

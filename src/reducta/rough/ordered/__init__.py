@@ -1,0 +1,1 @@
+"""Ordered attributes: dominance, and the noise-tolerant learner that rests on it."""

@@ -1,0 +1,1 @@
+"""The core, one reduct, all reducts and a shortest one."""

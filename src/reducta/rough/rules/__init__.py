@@ -1,0 +1,1 @@
+"""Rules, whatever learned them: how they are held, matched and made to vote."""

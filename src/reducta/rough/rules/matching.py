@@ -1,0 +1,263 @@
+"""Which rows meet which rules, without trying every rule on every row.
+
+Each condition is a bit set of rows, with two levels of summary above it that say which words are
+not empty. Where like rows lie together, a rule visits little more than the words of its own rows.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reducta import work
+from reducta.bits import Words, lowest_bit, pack
+from reducta.jit import inline, kernel
+from reducta.messages import Message
+from reducta.rough.rules.rulelist import Premises
+
+_SLICE = 1 << 21  # words visited between two chances to hear Ctrl-C
+_ONE = np.uint64(1)
+MATCHING = Message("rules.matching")
+
+
+class Matcher:
+    """An index of `size` rows, from the bit set of each condition, shaped [conditions, words]."""
+
+    def __init__(self, blocks: Words, size: int) -> None:
+        self.size = size
+        # The last condition holds for every row, so a rule that has no other needs no case.
+        words = np.concatenate([blocks, pack(np.ones((1, size), bool))])
+        middle = pack(words != 0)
+        self._levels = pack(middle != 0).T.copy(), middle.T.copy(), words.T.copy()
+
+    def weigh(self, premises: Premises, sums: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Two weights of each rule's rows, from their running sums, shaped [size + 1, 2]."""
+        totals, done = np.zeros((len(premises), 2)), 0
+        while done < len(premises):
+            done = _weigh(*self._levels, premises, done, *self._scratch(premises), sums, totals)
+            _report(done, premises)
+        return totals
+
+    def pairs(self, premises: Premises) -> Iterator[NDArray[np.int32]]:
+        """Every match as a column of (rule, row), by rule, a bounded number at a time."""
+        done = 0
+        while done < len(premises):
+            found = np.empty((2, self.size + min(_SLICE, self.size * len(premises))), np.int32)
+            done, count = _list(
+                *self._levels, premises, done, *self._scratch(premises), found, self.size
+            )
+            yield found[:, :count]
+            _report(done, premises)
+
+    def reached(self, premises: Premises) -> NDArray[np.bool_]:
+        """Which rows meet any of the rules."""
+        flags = np.zeros(self.size, bool)
+        for _, rows in self.pairs(premises):
+            flags[rows] = True
+        return flags
+
+    def tally(
+        self, premises: Premises, slots: NDArray[np.intp], amounts: NDArray[np.float64], width: int
+    ) -> NDArray[np.float64]:
+        """[width, rows]: for each row, the amounts of the rules that it meets, each in its slot."""
+        totals, done = np.zeros((width, self.size)), 0
+        while done < len(premises):
+            scratch = self._scratch(premises)
+            done = _tally(*self._levels, premises, done, *scratch, slots, amounts, totals)
+            _report(done, premises)
+        return totals
+
+    def tally_near(
+        self, premises: Premises, slots: NDArray[np.intp], rows: Words, width: int
+    ) -> NDArray[np.float64]:
+        """As `tally`, for some rows and the rules that they miss by just one condition.
+
+        The amount is the share of the rule's conditions that the row meets.
+        """
+        totals, step = np.zeros((width, self.size)), 8 * _SLICE // len(rows) + 1
+        for start in range(0, len(premises), step):
+            part = slice(start, start + step)
+            _tally_near(self._levels[-1], premises[part], slots[part], rows, totals)
+            _report(start + step, premises)
+        return totals
+
+    def _scratch(self, premises: Premises) -> tuple[Words, Words]:
+        """Room for a rule's conditions, and for the places and contents of its words."""
+        words = len(self._levels[-1])
+        return np.empty(premises.shape[1] + 1, np.uint64), np.empty((words, 2), np.uint64)
+
+
+def gathering_order(columns: Sequence[NDArray[np.integer[Any]]], size: int) -> NDArray[np.intp]:
+    """An order of the rows that brings together those that agree on the leading columns."""
+    keys, room = np.zeros(size, np.int32), min(1 << 30, 4 * size + 256)
+    for column in columns:
+        low, high = int(column.min(initial=0)), int(column.max(initial=0))
+        if room <= high - low:  # More keys than a few for each row would gather no better.
+            break
+        room //= high - low + 1
+        keys *= high - low + 1
+        keys += column
+    # Sorting keys that end in the row's number is several times as fast as `argsort`.
+    order = keys.astype(np.int64) << 32
+    order += np.arange(size)
+    order.sort()
+    order &= (1 << 32) - 1
+    return order
+
+
+def _report(done: int, premises: Premises) -> None:
+    if done < len(premises):
+        work.report(MATCHING, done / len(premises))
+
+
+@inline
+def _common(level: Words, place: Any, chosen: Words, length: int) -> Any:
+    word = level[place, chosen[0]]
+    for item in range(1, length):
+        word &= level[place, chosen[np.uint64(item)]]
+    return word
+
+
+@kernel
+def _meet(
+    top: Words,
+    middle: Words,
+    words: Words,
+    premises: Premises,
+    rule: int,
+    chosen: Words,
+    hits: Words,
+) -> tuple[int, int]:
+    """Put the words of a rule's rows in `hits`. Returns their number, and the words visited."""
+    length = 0
+    for item in range(premises.shape[1]):
+        chosen[length] = premises[rule, item]
+        length += premises[rule, item] >= 0
+    if length == 0:
+        chosen[0] = words.shape[1] - 1
+    count, visited = 0, len(top)
+    for high in range(len(top)):
+        regions = _common(top, high, chosen, length)
+        while regions:
+            region = np.uint64(64 * high + lowest_bit(regions))
+            regions &= regions - _ONE
+            places = _common(middle, region, chosen, length)
+            visited += 1
+            while places:
+                place = np.uint64(64) * region + np.uint64(lowest_bit(places))
+                places &= places - _ONE
+                word = _common(words, place, chosen, length)
+                hits[count, 0] = place
+                hits[count, 1] = word
+                count += word != 0
+                visited += 1
+    return count, visited
+
+
+@kernel
+def _weigh(
+    top: Words,
+    middle: Words,
+    words: Words,
+    premises: Premises,
+    rule: int,
+    chosen: Words,
+    hits: Words,
+    sums: NDArray[np.float64],
+    totals: NDArray[np.float64],
+) -> int:
+    spent = 0
+    while rule < len(premises) and spent < _SLICE:
+        count, visited = _meet(top, middle, words, premises, rule, chosen, hits)
+        first, second = 0.0, 0.0
+        for hit in range(count):
+            base, word = 64 * np.int64(hits[hit, 0]), hits[hit, 1]
+            while word:  # one run of neighbouring rows at a time
+                filled = word | (word - _ONE)
+                low, high = (
+                    np.uint64(base + lowest_bit(word)),
+                    np.uint64(base + lowest_bit(~filled)),
+                )
+                first += sums[high, 0] - sums[low, 0]
+                second += sums[high, 1] - sums[low, 1]
+                word = filled & (filled + _ONE)
+        totals[rule, 0], totals[rule, 1] = first, second
+        spent += visited
+        rule += 1
+    return rule
+
+
+@kernel
+def _list(
+    top: Words,
+    middle: Words,
+    words: Words,
+    premises: Premises,
+    rule: int,
+    chosen: Words,
+    hits: Words,
+    found: NDArray[np.int32],
+    size: int,
+) -> tuple[int, int]:
+    spent, filled = 0, 0
+    while rule < len(premises) and spent < _SLICE and filled + size <= found.shape[1]:
+        count, visited = _meet(top, middle, words, premises, rule, chosen, hits)
+        for hit in range(count):
+            base, word = 64 * np.int64(hits[hit, 0]), hits[hit, 1]
+            while word:
+                found[0, filled] = rule
+                found[1, filled] = base + lowest_bit(word)
+                word &= word - _ONE
+                filled += 1
+        spent += visited
+        rule += 1
+    return rule, filled
+
+
+@kernel
+def _tally(
+    top: Words,
+    middle: Words,
+    words: Words,
+    premises: Premises,
+    rule: int,
+    chosen: Words,
+    hits: Words,
+    slots: NDArray[np.intp],
+    amounts: NDArray[np.float64],
+    totals: NDArray[np.float64],
+) -> int:
+    spent = 0
+    while rule < len(premises) and spent < _SLICE:
+        count, visited = _meet(top, middle, words, premises, rule, chosen, hits)
+        slot, amount = np.uint64(slots[rule]), amounts[rule]
+        for hit in range(count):
+            base, word = 64 * np.int64(hits[hit, 0]), hits[hit, 1]
+            while word:
+                totals[slot, np.uint64(base + lowest_bit(word))] += amount
+                word &= word - _ONE
+        spent += visited
+        rule += 1
+    return rule
+
+
+@kernel
+def _tally_near(
+    words: Words,
+    premises: Premises,
+    slots: NDArray[np.intp],
+    rows: Words,
+    totals: NDArray[np.float64],
+) -> None:
+    for place in range(len(rows)):
+        for rule in range(len(premises) if rows[place] else 0):
+            exact, near, length = rows[place], np.uint64(0), 0
+            for item in range(premises.shape[1]):
+                word = words[place, premises[rule, item]]  # WILD picks the word of all rows.
+                near = (near & word) | (exact & ~word)
+                exact &= word
+                length += premises[rule, item] >= 0
+            while near:
+                totals[slots[rule], 64 * place + lowest_bit(near)] += 1 - 1 / length
+                near &= near - _ONE

@@ -1,0 +1,255 @@
+"""A set of rules that can be read, measured and used to predict, whatever learned it."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reducta import work
+from reducta.bits import pack, unpack
+from reducta.display.table import html_table
+from reducta.errors import ReductaError, require_choice
+from reducta.messages import Message
+from reducta.rough.data.rows import DistinctRows, Missing
+from reducta.rough.rules import rulejson
+from reducta.rough.rules.cells import Column, read_columns, table_columns
+from reducta.rough.rules.judging import Judge
+from reducta.rough.rules.matching import MATCHING, Matcher, gathering_order
+from reducta.rough.rules.rule import Rule
+from reducta.rough.rules.rulelist import RuleList
+from reducta.rough.rules.voting import Ballot, winners
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SHOWN = 20
+_ROWS = 1 << 14  # judged at a time, so that they stay in the cache
+_CELLS = 1 << 24  # the most conditions times rows that are judged at a time
+_MANY = 2000  # rules, from which it pays to bring like rows together first
+
+
+class RuleSet(Sequence[Rule]):
+    """Rules, and what it takes to apply them to new rows.
+
+    `attributes` names the columns of an unnamed array. `classes` gives each decision's weight,
+    where the rules don't name them all. `default` gives each class's weight for a row that meets
+    no rule; with `partial`, the rules that it nearly meets are asked first. With `missing="any"`,
+    a missing value meets every condition. `table` is where `rows` looks when given no data.
+
+    >>> from reducta import Condition, Rule
+    >>> low = Rule((Condition("quiz", "<", 60),), "fail", 10, 8, 10, 50)
+    >>> rules = RuleSet([low], classes={"fail": 10, "pass": 40})
+    >>> rules.predict({"quiz": [45, 90]}).tolist()
+    ['fail', 'pass']
+    """
+
+    def __init__(
+        self,
+        rules: Iterable[Rule],
+        *,
+        attributes: Iterable[Hashable] | None = None,
+        classes: Mapping[Hashable, float] | None = None,
+        default: Mapping[Hashable, float] | None = None,
+        partial: bool = False,
+        missing: Missing = "value",
+        table: DistinctRows | None = None,
+    ) -> None:
+        require_choice("missing", missing, ("value", "any"))
+        self.packed = _with_classes(RuleList.of(rules), classes).trimmed()
+        self.classes, self.missing, self.table = self.packed.classes, missing, table
+        self._used = tuple(dict.fromkeys(test.attribute for test in self.packed.conditions))
+        self.attributes = tuple(() if attributes is None else attributes)
+        self._default, self.partial = default, partial
+
+    def __len__(self) -> int:
+        return len(self.packed)
+
+    @overload
+    def __getitem__(self, index: int) -> Rule: ...
+    @overload
+    def __getitem__(self, index: slice) -> "RuleSet": ...
+    def __getitem__(self, index: int | slice) -> "Rule | RuleSet":
+        if not isinstance(index, slice):
+            return self.packed[index]
+        part = self.packed[index]
+        return RuleSet(part, attributes=self.attributes, missing=self.missing, table=self.table)
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self.packed)
+
+    @cached_property
+    def default(self) -> dict[Hashable, float]:
+        """Each class's weight among the rows that meet no rule, or among all if none is left."""
+        sizes = np.array(self.packed.class_sizes, float)
+        if self._default is not None:
+            left = np.array([self._default.get(label, 0) for label in self.classes], float)
+        elif self.table is not None:
+            left = self._unmatched(self.table)
+        else:  # Without the rows, all that is known is what each class's widest rule leaves.
+            widest = np.zeros(len(sizes))
+            np.maximum.at(widest, self.packed.decisions, self.packed.correct)
+            left = np.maximum(sizes - widest, 0)
+        return dict(zip(self.classes, (left if left.any() else sizes).tolist(), strict=True))
+
+    def predict(self, data: Any) -> NDArray[Any]:
+        """The likeliest class of each row of a frame or array. A tie goes to the earlier class."""
+        size, batches = self._votes(data)
+        chosen = np.empty(size, np.intp)
+        for places, votes in batches:
+            chosen[places] = winners(votes)
+        return self._labels.take(chosen)
+
+    def predict_proba(self, data: Any) -> NDArray[np.float64]:
+        """[rows, classes]: the shares of the votes, which the module `voting` describes."""
+        size, batches = self._votes(data)
+        shares = np.empty((size, len(self.classes)))
+        for places, votes in batches:
+            shares[places] = (votes / votes.sum(axis=0)).T
+        return shares
+
+    def fired(self, data: Any) -> list[list[int]]:
+        """For each row, the positions of the rules that it meets, ascending."""
+        size, columns = read_columns(data, self._used, self.attributes)
+        pairs = [
+            (rules.copy(), np.r_[places].take(rows))
+            for places, matcher in self._batches(size, columns)
+            for rules, rows in matcher.pairs(self.packed.premises)
+        ]
+        if not pairs:
+            return [[] for _ in range(size)]
+        rules, rows = map(np.concatenate, zip(*pairs, strict=True))
+        flat = rules[np.argsort(rows, kind="stable")].tolist()
+        ends = np.bincount(rows, minlength=size).cumsum().tolist()
+        return [flat[start:end] for start, end in zip([0, *ends[:-1]], ends, strict=True)]
+
+    def rows(self, index: int, data: Any = None) -> NDArray[np.intp]:
+        """The positions of the rows that meet one rule: in `data`, or else in its own table."""
+        conditions = self.packed[index].conditions
+        names = {test.attribute for test in conditions}
+
+        def meeting(size: int, columns: Mapping[Hashable, Column]) -> NDArray[np.bool_]:
+            blocks = Judge(conditions, self.missing == "any").blocks(columns, slice(0, size))
+            return unpack(np.bitwise_and.reduce(blocks), size)
+
+        if data is not None:
+            return np.flatnonzero(meeting(*read_columns(data, names, self.attributes)))
+        if self.table is None:
+            raise ReductaError(Message("rules.no_table"), "data")
+        flags = meeting(len(self.table.codes), table_columns(self.table, names))
+        return self.table.original_rows(flags)
+
+    def without_table(self) -> "RuleSet":
+        """The same rules and predictions, with no hold on the rows that they were learned from."""
+        bare = copy(self)
+        bare.default, bare.table = self.default, None
+        return bare
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A Polars frame with a row for each rule, and its measures."""
+        import polars as pl
+
+        rules = list(self)
+        texts = pl.Series("conditions", [rule.premise for rule in rules], pl.String)
+        labels = pl.Series("decision", [rule.decision for rule in rules], strict=False)
+        measures = {name: [getattr(rule, name) for rule in rules] for name in rulejson.MEASURES}
+        return pl.DataFrame({"conditions": texts, "decision": labels, **measures}, strict=False)
+
+    def to_json(self) -> str:
+        """The rules and all that `predict` needs, but no rows."""
+        return rulejson.write(
+            self.packed, self.attributes, self.default, self.missing, self.partial
+        )
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "RuleSet":
+        """The inverse of `to_json`."""
+        rules, settings = rulejson.read(text)
+        return cls(rules, **settings)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self))
+
+    def __repr__(self) -> str:
+        more = ["…"] * (len(self) > _SHOWN)
+        heading = f"<RuleSet: {len(self):,} rules, {self.packed.certain.sum():,} certain>"
+        return "\n".join([heading, *map(str, self.packed[:_SHOWN]), *more])
+
+    def _repr_html_(self) -> str:
+        shares = ("support", "confidence", "coverage", "lift")
+        rows = [
+            [rule.premise, rule.decision, f"{rule.correct:.12g} / {rule.covered:.12g}"]
+            + [f"{getattr(rule, name):.3g}" for name in shares]
+            for rule in self.packed[:_SHOWN]
+        ]
+        return html_table(["IF", "THEN", "rows", *shares], rows, len(self))
+
+    @cached_property
+    def _labels(self) -> NDArray[Any]:
+        """Numbers as a plain array, and anything else as the objects that they are."""
+        plain = {type(label) for label in self.classes} in ({int}, {float}, {bool})
+        return np.array(self.classes) if plain else np.fromiter(self.classes, object)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self.packed.conditions, self.missing == "any")
+
+    @cached_property
+    def _ballot(self) -> Ballot:
+        return Ballot(self.packed, list(self.default.values()), self.partial)
+
+    def _votes(self, data: Any) -> tuple[int, Iterator[tuple[Any, NDArray[np.float64]]]]:
+        if not self.packed.table_size:
+            raise ReductaError(Message("rules.nothing_learned"))
+        size, columns = read_columns(data, self._used, self.attributes)
+        batches = self._batches(size, columns)
+        return size, ((places, self._ballot.count(matcher)) for places, matcher in batches)
+
+    def _unmatched(self, table: DistinctRows) -> NDArray[np.float64]:
+        left = np.ones(len(table.codes), bool)
+        for places, matcher in self._batches(len(left), table_columns(table, self._used)):
+            left[places] = ~matcher.reached(self.packed.premises)
+        weights = np.bincount(table.decisions[left], table.weights[left], len(table.classes))
+        found = dict(zip(table.classes, weights, strict=True))
+        return np.array([found.get(label, 0) for label in self.classes], float)
+
+    def _batches(
+        self, size: int, columns: Mapping[Hashable, Column]
+    ) -> Iterator[tuple[Any, Matcher]]:
+        """Indexes of a few thousand rows each, with the positions of those rows."""
+        conditions, many = self.packed.conditions, len(self) > _MANY
+        step = _CELLS // (len(conditions) + 1) + 1
+        step = step if many else min(8 * step, _ROWS)
+        for start in range(0, size, step):
+            if start:
+                work.report(MATCHING, start / size)
+            rows = slice(start, min(size, start + step))
+            blocks, count = self._judge.blocks(columns, rows), rows.stop - start
+            if not many:
+                yield rows, Matcher(blocks, count)
+                continue
+            flags = unpack(blocks, count)
+            leading = flags[np.argsort(-self.packed.usage(), kind="stable")[:64]]
+            order = gathering_order(list(leading.view(np.int8)), count)
+            yield start + order, Matcher(pack(flags.take(order, axis=1)), count)
+
+
+def _with_classes(rules: RuleList, classes: Mapping[Hashable, float] | None) -> RuleList:
+    """The given classes first. Rows of classes that nobody named make the class None."""
+    sizes = dict(classes or {})
+    for label, size in zip(rules.classes, rules.class_sizes, strict=True):
+        sizes.setdefault(label, size)
+    if (rest := rules.table_size - sum(sizes.values())) > 1e-9 * rules.table_size:
+        sizes[None] = rest
+    numbers = {label: number for number, label in enumerate(sizes)}
+    places = np.array([numbers[label] for label in rules.classes], np.intp)
+    return replace(
+        rules,
+        decisions=places[rules.decisions],
+        classes=tuple(sizes),
+        class_sizes=tuple(sizes.values()),
+        table_size=rules.table_size or sum(sizes.values()),
+    )

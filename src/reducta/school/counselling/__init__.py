@@ -1,0 +1,1 @@
+"""From observed traits to groups and peer-help teams."""

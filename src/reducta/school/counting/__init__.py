@@ -1,0 +1,1 @@
+"""From a gradebook to counts of binned patterns, which are all that a model learns from."""

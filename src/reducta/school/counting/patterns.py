@@ -1,0 +1,206 @@
+"""A class as counts of binned mark patterns: all that a model keeps, and all that it learns from.
+
+The bins depend on a column's maximum and never on its marks, so the counts of two classes add up.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reducta.rough.data.distinct import merge_rows, number_rows
+from reducta.school.counting.bins import NO_CODE, Cells, Codes, bin_averages, bin_cells, bin_floor
+from reducta.school.counting.coded import Marks
+from reducta.school.gradebook import MISSED, Column
+
+_CHUNK = 1 << 16  # rows at a time, so that work on them stays in the processor's cache
+_WORTH_MERGING = 1 << 20  # rows
+
+
+@dataclass(frozen=True, eq=False)
+class Patterns:
+    """Distinct rows of bins, and how many students have each.
+
+    A row holds a bin per column, then the outcome (1 for failed). If the bins are fine and not
+    just pass or fail, it goes on with the average after each mark. That is taken before binning,
+    so that a count by the average is the one that the teacher's own sheet gives.
+    """
+
+    columns: tuple[Column, ...]
+    fine: bool
+    codes: Codes
+    counts: NDArray[np.int64]
+    missed: tuple[int, ...]  # students per column
+
+    @classmethod
+    def of(
+        cls,
+        columns: tuple[Column, ...],
+        fine: bool,
+        marks: Sequence[Marks],
+        failed: NDArray[np.int8],
+    ) -> "Patterns":
+        """The patterns of the students whose outcome is known."""
+        unknown = np.flatnonzero(failed < 0)
+        missed = tuple(
+            each.total(each.values == MISSED) - int((each.at(unknown) == MISSED).sum())
+            for each in marks
+        )
+        if fine or not any(each.coding for each in marks):
+            codes = encode(columns, fine, [each.at() for each in marks], failed)
+            return cls(
+                columns, fine, *merge_rows(codes[failed >= 0] if len(unknown) else codes), missed
+            )
+        students, counts = _alike(columns, marks, failed)
+        codes = encode(columns, fine, [each.at(students) for each in marks], failed[students])
+        return cls(columns, fine, codes, counts, missed)
+
+    @property
+    def failed(self) -> Codes:
+        return self.codes[:, len(self.columns)]
+
+    @property
+    def student_count(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def failing_count(self) -> int:
+        return int(self.counts.sum(where=self.failed == 1))
+
+    def plus(self, other: "Patterns") -> "Patterns":
+        """Both classes together. `other` may know more labels of a category."""
+        codes = np.vstack((self.codes, other.codes))
+        for place, (old, new) in enumerate(zip(self.columns, other.columns, strict=True)):
+            if old.labels != new.labels:
+                recoded = np.full(NO_CODE + 1, NO_CODE, np.uint8)
+                recoded[: len(old.labels)] = [new.labels.index(label) for label in old.labels]
+                codes[: len(self.codes), place] = recoded[self.codes[:, place]]
+        counts = np.concatenate((self.counts, other.counts))
+        missed = tuple(old + new for old, new in zip(self.missed, other.missed, strict=True))
+        return Patterns(other.columns, self.fine, *merge_rows(codes, counts), missed)
+
+    def keep(self, places: Sequence[int]) -> "Patterns":
+        """The patterns of just some columns, as if the others had never been there."""
+        columns = tuple(self.columns[place] for place in places)
+        every = _marks(self.columns) if self.fine else []
+        marks = [place for place in every if place in places]
+        outcome = len(self.columns)
+        codes = self.codes[:, [*places, *range(outcome, outcome + 1 + len(marks))]]
+        if marks != every[: len(marks)]:  # the stored averages include a mark that is left out
+            cells = [bin_floor(self.columns[place], self.codes[:, place]) for place in marks]
+            averages = bin_averages([self.columns[place] for place in marks], cells)
+            codes[:, len(places) + 1 :] = np.array(list(averages)).T
+        missed = tuple(self.missed[place] for place in places)
+        return Patterns(columns, self.fine, *merge_rows(codes, self.counts), missed)
+
+    def students(self, limit: int) -> Codes:
+        """A row per student, or for a random `limit` of them, whatever order they came in."""
+        order = np.argsort(self.hashes())
+        ends = self.counts[order]
+        ends.cumsum(out=ends)
+        total = self.student_count
+        picks = np.random.default_rng(0).choice(total, min(total, limit), replace=False)
+        return self.codes[order[np.searchsorted(ends, picks, side="right")]]
+
+    def hashes(self) -> NDArray[np.uint64]:
+        """A number per pattern that is the same on every machine and in every release."""
+        hashes = np.zeros(len(self.codes), np.uint64)
+        for rows in chunks(len(hashes)):
+            part = hashes[rows]
+            for column in self.codes[rows].T:
+                part += column
+                part *= np.uint64(0x9E3779B97F4A7C15)
+                part ^= part >> np.uint64(29)
+        return hashes
+
+    def parts(self) -> Iterator["Patterns"]:
+        for rows in chunks(len(self.codes)):
+            yield replace(self, codes=self.codes[rows], counts=self.counts[rows])
+
+
+class Pile:
+    """Adds up the patterns of a class's parts, in memory that follows the distinct ones.
+
+    Nearly every student may have a pattern of their own, so the rows are never copied as a whole.
+    """
+
+    def __init__(self, first: Patterns) -> None:
+        self._first, self._missed = first, np.array(first.missed)
+        self._codes, self._counts = bytearray(), bytearray()
+        self._merged = 0  # the rows left by the last merge
+
+    def add(self, part: Patterns) -> None:
+        self._missed += part.missed
+        for each in (part,) if self._codes else (self._first, part):
+            self._codes += each.codes.data
+            self._counts += each.counts.data
+        if len(self._counts) // 8 > max(_WORTH_MERGING, 4 * self._merged):
+            self._merge()
+
+    def patterns(self) -> Patterns:
+        """Those of all the parts, in first-seen order. Nothing can be added after this."""
+        if not self._codes:
+            return replace(self._first, missed=tuple(self._missed.tolist()))
+        self._merge()
+        codes, counts = self._arrays()
+        return replace(self._first, codes=codes, counts=counts, missed=tuple(self._missed.tolist()))
+
+    def _arrays(self) -> tuple[Codes, NDArray[np.int64]]:
+        codes = np.frombuffer(self._codes, np.uint8).reshape(-1, self._first.codes.shape[1])
+        return codes, np.frombuffer(self._counts, np.int64)
+
+    def _merge(self) -> None:
+        self._merged = _merge_in_place(*self._arrays())
+        del self._codes[self._merged * self._first.codes.shape[1] :]
+        del self._counts[self._merged * 8 :]
+
+
+def _alike(
+    columns: Sequence[Column], marks: Sequence[Marks], failed: NDArray[np.int8]
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """The first student with each pattern of coarse bins and a known outcome, and its count."""
+    keys = np.zeros((1 + len(columns) // 32, len(failed)), np.uint64)
+    keys[0] = failed & 3
+    for place, (column, each) in enumerate(zip(columns, marks, strict=True), 1):
+        each.push(keys[place // 32], bin_cells(column, False, each.values))
+    blocks, firsts = number_rows(np.ascontiguousarray(keys.T))
+    known = failed[firsts] >= 0
+    return firsts[known], np.bincount(blocks)[known]
+
+
+def _merge_in_place(codes: Codes, counts: NDArray[np.int64]) -> int:
+    """Move the distinct rows to the front, and say how many they are."""
+    blocks, firsts = number_rows(codes)
+    sums = np.zeros(len(firsts), np.int64)
+    for rows in chunks(len(codes)):
+        np.add.at(sums, blocks[rows], counts[rows])
+    counts[: len(sums)] = sums
+    for rows in chunks(len(firsts)):
+        codes[: len(firsts)][rows] = codes.take(firsts[rows], axis=0)
+    return len(firsts)
+
+
+def row_width(columns: Sequence[Column], fine: bool) -> int:
+    return len(columns) + 1 + fine * len(_marks(columns))
+
+
+def encode(
+    columns: Sequence[Column], fine: bool, cells: Sequence[Cells], failed: NDArray[np.int8]
+) -> Codes:
+    """A row of bins per student."""
+    codes = np.empty((len(failed), row_width(columns, fine)), np.uint8)
+    marks = _marks(columns) if fine else []
+    for rows in chunks(len(failed)):
+        bins = [bin_cells(c, fine, part[rows]) for c, part in zip(columns, cells, strict=True)]
+        averages = bin_averages([columns[p] for p in marks], [cells[p][rows] for p in marks])
+        codes[rows] = np.array([*bins, failed[rows] == 1, *averages], np.uint8).T
+    return codes
+
+
+def chunks(count: int) -> Iterator[slice]:
+    return (slice(start, start + _CHUNK) for start in range(0, count, _CHUNK))
+
+
+def _marks(columns: Sequence[Column]) -> list[int]:
+    return [place for place, column in enumerate(columns) if column.kind == "mark"]

@@ -1,0 +1,80 @@
+"""What a model takes from some students. The tallies of a class's parts add up to the class's."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reducta.school.counting.coded import Marks
+from reducta.school.counting.patterns import Patterns, Pile
+from reducta.school.gradebook import MISSED, Column
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    patterns: Patterns
+    size: int  # students, with or without an outcome
+    unknown: pl.Series  # the ids of those without
+    empty: frozenset[int]  # the columns that they all missed
+    ids: tuple[str, str]  # the least and the greatest, as text
+    sums: list[list[int]]  # per column: its hundredths of a point, or its students by label
+
+    def digest(self) -> str:
+        """Small classes may share all their patterns, so the ids' range and the marks count too."""
+        columns = self.patterns.columns
+        facts: list[object] = [*self.ids]
+        for column, sums in zip(columns, self.sums, strict=True):
+            by_label = [pair for pair in zip(column.labels, sums, strict=False) if pair[1]]
+            facts.append(by_label if column.kind == "category" else sums[0])
+        # A category's bins are renumbered whenever it gains a label.
+        steady = [place for place, column in enumerate(columns) if column.kind != "category"]
+        parts = (
+            p if len(steady) == len(columns) else p.keep(steady) for p in self.patterns.parts()
+        )
+        facts.append(sum(int(p.hashes() @ p.counts.astype(np.uint64)) for p in parts) % 2**64)
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def tally(
+    ids: pl.Series, cells: Mapping[Column, Marks], fine: bool, failed: NDArray[np.int8]
+) -> Tally:
+    patterns = Patterns.of(tuple(cells), fine, list(cells.values()), failed)
+    empty = (
+        at
+        for at, part in enumerate(cells.values())
+        if part.values[0] == MISSED == part.values.max()
+    )
+    unknown = ids.gather(np.flatnonzero(failed < 0)).cast(pl.String)
+    sums = [_sums(*pair) for pair in cells.items()]
+    return Tally(patterns, len(ids), unknown, frozenset(empty), _range(ids), sums)
+
+
+def add_up(tallies: Iterable[Tally]) -> Tally:
+    parts = iter(tallies)
+    first = next(parts)
+    pile, unknown = Pile(first.patterns), [first.unknown]
+    size, empty, ids, sums = first.size, first.empty, first.ids, first.sums
+    for part in parts:
+        pile.add(part.patterns)
+        unknown.append(part.unknown)
+        size, empty = size + part.size, empty & part.empty
+        ids = min(ids[0], part.ids[0]), max(ids[1], part.ids[1])
+        sums = [list(map(int.__add__, *pair)) for pair in zip(sums, part.sums, strict=True)]
+    return Tally(pile.patterns(), size, pl.concat(unknown), empty, ids, sums)
+
+
+def _sums(column: Column, marks: Marks) -> list[int]:
+    if column.kind == "category":
+        return [marks.total(marks.values == label) for label in range(len(column.labels))]
+    return [marks.total(np.rint(np.fmax(marks.values, 0) * 100))]
+
+
+def _range(ids: pl.Series) -> tuple[str, str]:
+    """Whole numbers of one length sort as their text does."""
+    low, high = str(ids.min()), str(ids.max())
+    if ids.dtype == pl.String or (len(low) == len(high) and low.isdecimal()):
+        return low, high
+    return _range(ids.cast(pl.String))

@@ -1,0 +1,1 @@
+"""From counts of patterns to rules, by each method, and how far to trust them."""
