@@ -51,7 +51,11 @@ def rules(path, method, folder):
 
 def streaming(students, folder):
     path, answer, rows = folder / "marks.parquet", folder / "answer", []
-    for kind, methods in [("Float64", ["dla", "validated"]), ("UInt8", ["dla"])]:
+    for kind, methods in [
+        ("Float64", ["dla", "validated"]),
+        ("Float32", ["dla"]),
+        ("UInt8", ["dla"]),
+    ]:
         for size in (400_000, students):  # the first compiles the kernels
             subprocess.run([sys.executable, "-c", GENERATE, path, str(size), kind], check=True)
             bare, bare_peak = measure_process(sys.executable, "-c", BARE, path, answer)

@@ -17,7 +17,7 @@ from reducta.files.grid import Grid, read_grid
 from reducta.files.source import Source, Upload, file_name
 from reducta.messages import Message
 
-BATCH_CELLS = 5_000_000
+BATCH_CELLS = 12_000_000
 SPAN_CELLS = 16_000_000
 
 _SIGNATURE = b"PAR1"

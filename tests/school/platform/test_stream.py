@@ -27,6 +27,9 @@ def with_maxima(frame):
 
 TABLES = {
     "plain": CLASS,
+    "bytes": CLASS.with_columns(pl.exclude("Student").cast(pl.UInt8)),
+    "large whole marks": CLASS.with_columns(pl.exclude("Student").cast(pl.Int32) * 5),
+    "short floats": CLASS.with_columns((pl.exclude("Student") - 0.1).clip(0).cast(pl.Float32)),
     "sorted by outcome": CLASS.sort("Final"),
     "sorted by a mark": CLASS.sort("Quiz1", nulls_last=False),
     "marked only at the end": CLASS.with_columns(Quiz2=pl.when(ROW > 3000).then("Quiz2")),
@@ -54,9 +57,9 @@ def told(messages):
 @pytest.mark.parametrize("name", TABLES)
 @pytest.mark.parametrize("method", ["validated", "dla"])
 def test_learning(name, method):
-    held = reducta.learn(TABLES[name], method=method)
+    held = reducta.learn(TABLES[name], method=method, pass_mark="60%")
     with streaming():
-        streamed = reducta.learn(TABLES[name].lazy(), method=method)
+        streamed = reducta.learn(TABLES[name].lazy(), method=method, pass_mark="60%")
     assert streamed.to_bytes() == held.to_bytes()
     assert (streamed.lesson.patterns.codes == held.lesson.patterns.codes).all()
     assert told(streamed.reading.notes) == told(held.reading.notes)
@@ -70,7 +73,8 @@ def model(request):
 
 
 @pytest.mark.parametrize(
-    "name", ["marked only at the end", "text", "whole-number ids", "repeated rows", "namesakes"]
+    "name",
+    ["marked only at the end", "bytes", "text", "whole-number ids", "repeated rows", "namesakes"],
 )
 def test_predicting(model, name):
     term = TABLES[name].drop("Final").with_columns(Quiz5=None)

@@ -12,12 +12,13 @@ from reducta.jit import kernel
 from reducta.school.counting.bins import Cells
 from reducta.school.gradebook import Column, Gradebook
 
+_EMPTY = 255
 _SLOT_BITS = 15  # room for every mark from 0.00 to 150.00 in a table that stays half empty
 
 
 @dataclass(frozen=True, eq=False)
 class Coding:
-    picks: NDArray[np.uint16]  # per student: a place among the distinct cells
+    picks: NDArray[np.uint8] | NDArray[np.uint16]  # per student: a place among the distinct cells
     firsts: NDArray[np.int64]  # per distinct cell: its first student
     counts: NDArray[np.int64]  # and how many have it
 
@@ -68,12 +69,36 @@ def for_each_student(book: Gradebook) -> Gradebook:
 
 
 def code(cells: pl.Series) -> Coding | None:
-    """None if too many cells differ. Cells are told apart by a hash of 64 bits."""
+    """None if too many cells differ. Numbers go by their bits where they can, else by a hash."""
+    if cells.dtype.is_integer() and _fits_a_byte(cells):
+        return _code_bytes(cells.cast(pl.UInt8).fill_null(_EMPTY).to_numpy())
+    keys = cells.fill_null(np.nan) if cells.dtype.is_float() else cells.hash()
+    bits = keys.to_numpy()
     picks = np.empty(len(cells), np.uint16)
     firsts, counts = np.zeros((2, 1 << (_SLOT_BITS - 1)), np.int64)
     slots, seen = np.zeros(1 << _SLOT_BITS, np.uint16), np.empty(len(firsts), np.uint64)
-    count = _code(cells.hash().to_numpy(), slots, seen, picks, firsts, counts)
+    count = _code(bits.view(f"u{bits.itemsize}"), slots, seen, picks, firsts, counts)
     return Coding(picks, firsts[:count], counts[:count]) if count >= 0 else None
+
+
+def _fits_a_byte(cells: pl.Series) -> bool:
+    low, high = cells.min(), cells.max()
+    return isinstance(low, int) and isinstance(high, int) and low >= 0 and high < _EMPTY
+
+
+def _code_bytes(picks: NDArray[np.uint8]) -> Coding:
+    """Small whole marks are their own picks. A mark that nobody has points at the first student."""
+    firsts, counts = np.zeros((2, _EMPTY + 1), np.int64)
+    _count_bytes(picks, firsts, counts)
+    return Coding(picks, firsts, counts)
+
+
+@kernel
+def _count_bytes(picks: Any, firsts: Any, counts: Any) -> None:
+    for row in range(np.uint64(len(picks))):
+        if not counts[picks[row]]:
+            firsts[picks[row]] = row
+        counts[picks[row]] += 1
 
 
 @kernel
@@ -81,7 +106,7 @@ def _code(hashes: Any, slots: Any, seen: Any, picks: Any, firsts: Any, counts: A
     """A slot holds a pick plus one. Unsigned indexes need no test for being negative."""
     count, one, last = 0, np.uint64(1), np.uint64(len(slots) - 1)
     for row in range(np.uint64(len(hashes))):
-        value = hashes[row]
+        value = np.uint64(hashes[row])
         slot = (value * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - _SLOT_BITS)
         while slots[slot] and seen[slots[slot] - one] != value:
             slot = (slot + one) & last
