@@ -1,6 +1,6 @@
 """The one way in which a function becomes a compiled kernel.
 
-A cached kernel does not notice a change to a callee in another file, so kernels that call each
+Numba renews a kernel's cache only when its own file changes, so kernels that call each
 other share a file. Only the intrinsics of `reducta.bits` cross files.
 """
 

@@ -1,4 +1,4 @@
-"""A concept lattice as a line diagram with reduced labels, in SVG.
+"""Line diagrams of concept lattices in SVG, in which each name stands once.
 
 An attribute is written above the greatest concept that has it, and an object below the least
 (Ganter and Wille, Formal Concept Analysis, 1999, section 1.1). The SVG has no style sheet or

@@ -79,8 +79,8 @@ class Reduction:
 def reduce_attributes(context: "Context", method: Method, limit: int | None) -> Reduction:
     """Sort the attributes into core, interchangeable and unnecessary ones.
 
-    "direct" needs no lattice: an attribute is unnecessary exactly when its column is the
-    intersection of the columns that strictly contain it (Ganter and Wille, Formal Concept
+    "direct" needs no lattice: it intersects each column's proper supersets, and if that gives
+    the column back, the attribute can be spared (Ganter and Wille, Formal Concept
     Analysis, 1999). "classes" finds reducts from at most `limit` concepts, and keeps its steps.
     """
     require_choice("method", method, METHODS)

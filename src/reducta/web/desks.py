@@ -1,4 +1,4 @@
-"""Each browser tab's work, kept in memory for a bounded time and size."""
+"""Each browser tab's work, which stays in memory until it is too old or room runs out."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -22,7 +22,7 @@ def first_of_each(premises: Premises) -> NDArray[np.int32]:
 
 
 def shorten(premises: Premises, census: Census, droppable: NDArray[np.bool_]) -> Premises:
-    """Drop, last first, each droppable condition whose loss does not lower the confidence.
+    """Drop each droppable condition, last first, if the rule is as confident without it.
 
     A rule keeps at least one condition. Rules that become equal are listed once.
     """
