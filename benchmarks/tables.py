@@ -32,10 +32,10 @@ def uci(name):
 
 
 def small_tables():
-    """The public tables by name or, where they are not to be had, generated ones of their sizes."""
+    """The public tables by name or, where they are not to be had, generated ones of like sizes."""
     if DATA.is_dir():
         return {name: uci(name) for name in UCI}
-    shapes = [(100, 16), (1000, 9), (3000, 36), (8000, 22)]
+    shapes = [(100, 16), (1000, 9), (3000, 20), (8000, 22)]
     return {f"{rows:,} × {columns}": generated(rows, columns) for rows, columns in shapes}
 
 

@@ -1,4 +1,4 @@
-"""`rules --by`: a model and a summary line for each course."""
+"""`rules --by`: learn every course of a table, and sum each up in a line."""
 
 from pathlib import Path
 

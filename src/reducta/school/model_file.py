@@ -10,7 +10,7 @@ import pydantic
 from pydantic import BaseModel, Field
 
 from reducta.errors import LimitError, ReductaError
-from reducta.files.source import File, Upload, read_bytes
+from reducta.files.source import MAX_BYTES, File, Upload, read_bytes
 from reducta.messages import Message
 from reducta.rough.rules.rule import Condition, Op
 from reducta.rough.rules.rulelist import RuleList, pad
@@ -83,8 +83,10 @@ class _File(_Header):
 
 def write_model(course: Course, lesson: Lesson) -> bytes:
     patterns = lesson.patterns
-    if len(patterns.codes) > MOST_PATTERNS:
-        sizes = {"count": len(patterns.codes), "limit": MOST_PATTERNS}
+    # Whatever is saved must be small enough to open: half the bytes are left for the rules.
+    limit = min(MOST_PATTERNS, MAX_BYTES // 2 // (2 * patterns.codes.shape[1] + 8))
+    if len(patterns.codes) > limit:
+        sizes = {"count": len(patterns.codes), "limit": limit}
         raise LimitError(Message("model.too_many_patterns", **sizes))
     # In the sheet's order, the patterns would tell whose each one is.
     order = np.argsort(patterns.hashes())

@@ -76,15 +76,12 @@ def test_namesakes_without_ids_are_two_students():
     assert book.ids.to_list() == ["Ann #2", "Ann #3", "Bo"]
 
 
-def test_a_plan_applies_to_other_batches_as_expressions():
+def test_a_plan_applies_to_other_batches():
     plan = plan_reading(class_sheet(read_grid(as_csv(example()))), Options())
-    batch = pl.LazyFrame({"text": ["17/20", None, "oops", "50"], "whole": [70, None, -999, 50]})
-    result = batch.select(
-        text=plan.readers[0].expression(pl.col("text")),
-        whole=plan.readers[0].expression(pl.col("whole")),
-        failed=plan.outcome.expression(pl.col("whole")),
-    ).collect(engine="streaming")
-    assert result.rows() == [(85, 70, 0), (MISSED, MISSED, -1), (None, None, None), (50, 50, 1)]
+    text, whole = pl.Series(["17/20", None, "oops", "50"]), pl.Series([70, None, -999, 50])
+    assert plan.readers[0].read(text).to_list() == [85, MISSED, None, 50]
+    assert plan.readers[0].read(whole).to_list() == [70, MISSED, None, 50]
+    assert plan.outcome.read(whole).to_list() == [0, -1, None, 1]
 
 
 def test_a_stray_outside_the_sample_is_found():

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reducta.files.cells import as_text, tidy
+from reducta.files.cells import as_text
 from reducta.files.ticks import tick
 from reducta.school.gradebook import MISSED, UNKNOWN, Column, Outcome
 from reducta.school.reading.meanings import PASSING_SHARE, meaning, number, plain
@@ -28,13 +28,6 @@ class Reader(ABC):
     @abstractmethod
     def read(self, cells: pl.Series) -> pl.Series:
         """Read tidy cells, as a grid holds them."""
-
-    def expression(self, cells: pl.Expr) -> pl.Expr:
-        """The same for cells of any type in a lazy or streaming query."""
-        return cells.map_batches(self._read_untidy, pl.Float64, is_elementwise=True)
-
-    def _read_untidy(self, cells: pl.Series) -> pl.Series:
-        return self.read(tidy(cells))
 
 
 @dataclass(frozen=True)
