@@ -13,7 +13,7 @@ from reducta.files.source import Source
 from reducta.messages import Message
 from reducta.school.gradebook import Column, Gradebook, Options, Outcome
 from reducta.school.platform.outcomes import with_outcomes
-from reducta.school.platform.pivot import pivot
+from reducta.school.platform.pivot import Pivot, pivot
 from reducta.school.platform.shape import (
     Attempts,
     LongForm,
@@ -28,6 +28,8 @@ from reducta.school.reading.sheet import ClassSheet, class_sheet
 
 STREAM_CELLS = 4_000_000  # a wide table with more is not read into memory
 MAX_HELD_CELLS = 500_000_000  # of a table that must be: a long one, or one to join outcomes to
+
+_SURELY_OTHERS = 5  # students who passed without handing anything in
 
 Table = Grid | Scan
 
@@ -110,7 +112,19 @@ def _rows(grid: Grid) -> pl.LazyFrame:
 
 def _read_long(sheet: ClassSheet, form: LongForm, request: Request) -> Gradebook:
     wide = pivot(sheet, form, request.options, request.long.attempts)
-    grid, request = wide.grid, request.choosing(id=form.student.name)
+    request = request.choosing(id=form.student.name)
+    book = _read_pivot(wide, request)
+    if request.long.outcomes is None or book.failed is None:
+        return book
+    # Those with an outcome and no submission come last. If most passed, they were in other classes.
+    added = book.failed[wide.grid.height :]
+    if (added == 0).sum() >= max(_SURELY_OTHERS, (added == 1).sum() + 1):
+        return _read_pivot(wide, replace(request, whole_class=False))
+    return book
+
+
+def _read_pivot(wide: Pivot, request: Request) -> Gradebook:
+    grid = wide.grid
     if request.long.outcomes is not None:
         grid, request = _joined(grid, request)
     try:

@@ -28,6 +28,7 @@ def with_outcomes(
     outcome = _outcome_column(table, student, options)
     known = _one_each(table, student, outcome)
     ids = grid.text(key.at)
+    known = known.with_columns(id=_spelled_as(known["id"], ids))
     found = known["id"].is_in(ids.implode())
     if not found.any():
         files = {"file": table.grid.source, "other": grid.source, "column": student.name}
@@ -54,6 +55,19 @@ def with_outcomes(
         notes=(*grid.notes, *notes),
     )
     return joined, outcome.name
+
+
+def _spelled_as(ids: pl.Series, others: pl.Series) -> pl.Series:
+    """An id that the other table has only in another letter case or with other leading zeros."""
+    if not len(strangers := ids.filter(~ids.is_in(others.implode()))):
+        return ids
+    key = pl.col("id").str.to_lowercase().str.strip_chars_start("0").alias("key")
+    ours, theirs = (
+        pl.DataFrame({"id": each}).with_columns(key).unique("key", keep="none")
+        for each in (strangers, others.filter(~others.is_in(ids.implode())))
+    )
+    pairs = ours.join(theirs, "key")
+    return ids.replace(pairs["id"], pairs["id_right"])
 
 
 def _outcome_column(table: ClassSheet, student: Field, options: Options) -> Field:

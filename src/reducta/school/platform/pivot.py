@@ -1,5 +1,6 @@
 """A row per submission turned into a row per student, to be read as any gradebook is."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
@@ -51,8 +52,8 @@ class Pivot:
 def pivot(sheet: ClassSheet, form: LongForm, options: Options, attempts: Attempts) -> Pivot:
     """Students come in the order of their first rows. No row for an assessment means missed."""
     grid = sheet.grid
-    students, starts = _number(sheet, form.student)
     assessments, names = _assessments(sheet, form.assessment)
+    students, starts = _students(sheet, form.student, assessments)
     require_shape(grid.source, len(starts), len(names), MAX_TEXT_CELLS)
     rest = [f for f in sheet.fields if f not in (form.student, form.assessment, form.mark)]
     carried, unused = _own_columns(sheet, rest, students, starts, options)
@@ -95,28 +96,44 @@ def pivot(sheet: ClassSheet, form: LongForm, options: Options, attempts: Attempt
     return Pivot(wide, grid.rows, origins)
 
 
-def _number(sheet: ClassSheet, field: Field) -> tuple[pl.Series, pl.Series]:
-    """Each row's student, numbered as they come, and each student's first row."""
+def _students(
+    sheet: ClassSheet, field: Field, assessments: pl.Series
+) -> tuple[pl.Series, pl.Series]:
+    """Ids that differ only in letter case are one student's, unless they share an assessment."""
     if field.cells.has_nulls():
         raise ReductaError(Message("scale.no_key", **sheet.locate(field, field.cells.is_null())))
-    starts = field.cells.arg_unique()
+    students, starts = _number(field.cells)
+    if field.cells.dtype != pl.String:
+        return students, starts
+    people, firsts = _number(field.cells.gather(starts).str.to_lowercase())
+    if len(firsts) == len(starts):
+        return students, starts
+    merged = people.gather(students)
+    pairs = {pl.DataFrame({"who": it, "what": assessments}).n_unique() for it in (students, merged)}
+    return (merged, starts.gather(firsts)) if len(pairs) == 1 else (students, starts)
+
+
+def _number(ids: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Each row's student, numbered as they come, and each student's first row."""
+    starts = ids.arg_unique()
     numbers = pl.int_range(len(starts), dtype=pl.UInt32, eager=True)
-    return field.cells.replace_strict(field.cells.gather(starts), numbers), starts
+    return ids.replace_strict(ids.gather(starts), numbers), starts
 
 
 def _assessments(sheet: ClassSheet, field: Field) -> tuple[pl.Series, list[str]]:
-    """Each row's assessment, whatever its letter case, and their names.
+    """Each row's assessment, whatever its letter case and spaces, and their names.
 
     A row may have none: it then only says that the student is in the class.
     """
     spellings = field.cells.drop_nulls().unique(maintain_order=True)
     require_shape(sheet.grid.source, 1, len(spellings), MAX_TEXT_CELLS)
     texts = as_text(spellings).to_list()
+    keys = [re.sub(r"(?<=\D) | (?=\D)", "", fold(text)) for text in texts]
     names: dict[str, str] = {}
-    for text in texts:
-        names.setdefault(fold(text), text)
+    for key, text in zip(keys, texts, strict=True):
+        names.setdefault(key, text)
     places = {folded: at for at, folded in enumerate(names)}
-    numbers = pl.Series([places[fold(text)] for text in texts], dtype=pl.UInt32)
+    numbers = pl.Series([places[key] for key in keys], dtype=pl.UInt32)
     return field.cells.replace_strict(spellings, numbers, default=None), list(names.values())
 
 
