@@ -94,3 +94,20 @@ def test_the_papers_rules_give_their_confidence_as_the_risk(examples):
     risks = reducta.learn(sheet, method="dla").predict(sheet)["risk"].to_numpy()
     assert np.unique(risks, return_counts=True)[1].tolist() == [119, 10, 16]
     assert set(risks) == {0, 16 / 26, 1}
+
+
+def test_three_students_marked_out_of_ten_are_not_taken_for_failing(model):
+    names = THIS_TERM.columns[1:]
+    tens = pl.DataFrame({"Student": ["a", "b", "c"]} | {name: [9, 8, 3] for name in names})
+    with pytest.raises(ReductaError, match="--out-of"):
+        model.predict(tens)
+    settled = model.predict(tens, out_of=dict.fromkeys(names, 10))
+    assert settled["at_risk"].to_list() == [False, False, True]
+
+
+def test_percentages_suit_a_model_of_other_points(examples):
+    model = reducta.learn(examples / "exports" / "canvas.csv")
+    points, percent = (
+        model.predict(examples / "exports" / f) for f in ("canvas.csv", "moodle.csv")
+    )
+    assert percent["risk"].equals(points["risk"])

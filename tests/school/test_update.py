@@ -90,3 +90,50 @@ def test_a_category_may_gain_labels():
     first, second = with_modes(0, ["online", "part time"]), with_modes(1, ["campus", "online"])
     whole = reducta.learn(pl.concat([first, second]))
     assert list(reducta.learn(first).update(second).rules) == list(whole.rules)
+
+
+def with_outcome(frame, failing, passing):
+    failed = pl.col("Final").cast(float) < 60
+    return frame.with_columns(
+        Final=pl.when(failed).then(pl.lit(failing)).otherwise(pl.lit(passing))
+    )
+
+
+def failing_count(*frames):
+    return sum((frame["Final"].cast(float) < 60).sum() for frame in frames)
+
+
+@pytest.mark.parametrize("word", ["Failed", "不及格", "F"])
+def test_another_word_for_failing_fails_too(word):
+    first, second = make_class(1, students=60), make_class(2, students=40)
+    model = reducta.learn(with_outcome(first, "Fail", "Pass"), fail="Fail")
+    updated = reopened(model).update(with_outcome(second, word, "Pass"))
+    assert updated.findings.failing_count == failing_count(first, second)
+
+
+@pytest.mark.parametrize("codes", [("0", "1"), ("no", "yes")])
+@pytest.mark.parametrize("in_words", [False, True])
+def test_codes_in_place_of_marks_or_words_hold_for_their_own_class_only(codes, in_words):
+    first, second, third = (make_class(seed, students=60) for seed in range(3))
+    if in_words:
+        model = reducta.learn(with_outcome(first, "Fail", "Pass"), fail="Fail")
+    else:
+        model = reducta.learn(first)
+    model = reopened(model.update(with_outcome(second, *codes)))
+    assert model.update(third).findings.failing_count == failing_count(first, second, third)
+
+
+def test_codes_that_could_mean_either_are_asked_about():
+    first, second = (make_class(seed, students=60) for seed in range(2))
+    model = reducta.learn(first.rename({"Final": "Y"}), outcome="Y")
+    coded = with_outcome(second, "1", "0").rename({"Final": "Y"})
+    with pytest.raises(ReductaError, match="--fail"):
+        model.update(coded)
+    assert model.update(coded, fail=1).findings.failing_count == failing_count(first, second)
+
+
+def test_marks_in_place_of_words_take_the_models_pass_mark():
+    first, second = (make_class(seed, students=60) for seed in range(2))
+    model = reducta.learn(with_outcome(first, "Fail", "Pass"), pass_mark=50)
+    added = reopened(model).update(second).findings.failing_count - failing_count(first)
+    assert added == (second["Final"].cast(float) < 50).sum()

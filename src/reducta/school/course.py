@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from reducta.school.batch import Batch
 from reducta.school.findings import Method
 from reducta.school.gradebook import Outcome
+from reducta.school.reading.outcomes import is_code
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class Course:
     batches: tuple[str, ...]  # the digest of each class seen
 
     def joined_by(self, batch: Batch) -> "Course":
-        fail = tuple(dict.fromkeys(self.outcome.fail + batch.outcome.fail))
+        """The batch's words for failing are kept, but its codes hold for its own sheet only."""
+        words = (value for value in batch.outcome.fail if not is_code(value))
+        fail = tuple(dict.fromkeys((*self.outcome.fail, *words)))
         outcome = replace(self.outcome, fail=fail)
         return replace(self, outcome=outcome, batches=(*self.batches, batch.digest))

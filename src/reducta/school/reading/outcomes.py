@@ -9,7 +9,7 @@ from reducta.files.ticks import tick
 from reducta.messages import Message
 from reducta.school.gradebook import Outcome
 from reducta.school.reading.fields import MARK_SENSES, Field
-from reducta.school.reading.meanings import meaning, plain
+from reducta.school.reading.meanings import PASSING_SHARE, meaning, plain
 from reducta.school.reading.readers import NumberReader, OutcomeReader, outcome_key
 from reducta.school.reading.roles import is_total, why_clerical, why_not_due, why_not_predictor
 from reducta.school.reading.sheet import ClassSheet
@@ -54,6 +54,21 @@ def failing_values(given: Sequence[str]) -> tuple[str, ...]:
     return tuple(map(cell_text, [given] if isinstance(given, str | int | float) else given))
 
 
+def is_code(value: str) -> bool:
+    """Whether a value such as 0 or "yes" could as well stand for passing in another sheet."""
+    sense = meaning(value).sense
+    return sense == "points" or (sense == "text" and tick(value) is not None)
+
+
+def is_newly_ticked(field: Field, fail: Sequence[str], expected: Outcome) -> bool:
+    """Whether a later class has 0 and 1, or yes and no, where the model had marks or words."""
+    if not field.has_ticks or any(map(is_code, fail)):
+        return False
+    if expected.maximum is None or field.count("text"):
+        return True
+    return expected.maximum > 1 and len(field.points) > 1 and bool(field.points.any())
+
+
 def has_pass_mark(field: Field, fail: Sequence[str], expected: Outcome | None) -> bool:
     """Whether the outcome is a mark to compare with a pass mark, not a word or code."""
     if any(meaning(value).sense == "points" for value in fail):
@@ -85,7 +100,9 @@ def word_outcome(
     """Read an outcome in words or codes, and say which of them fail and pass."""
     seen = as_text(field.cells.drop_nulls().unique(maintain_order=True).head(_MOST_VALUES))
     values = list({outcome_key(text): text for text in reversed(seen.to_list())}.values())[::-1]
-    if not expected:
+    if expected:
+        fail += _synonyms(fail, values)
+    else:
         _require_present(file, field, fail, values)
     fail = fail or _failing_ticks(field, values)
     by_words = not fail or (expected is not None and expected.by_words)
@@ -104,6 +121,19 @@ def word_outcome(
         reader = replace(reader, outcome=replace(reader.outcome, fail=tuple(failing)))
     sides = {"failing": listed(failing) or "—", "passing": listed(passing) or "—"}
     return reader, Message("reading.failing_values", column=field.name, **sides)
+
+
+def _synonyms(fail: Sequence[str], values: list[str]) -> tuple[str, ...]:
+    """A later class may say "Failed" or "不及格" where the model had "Fail"."""
+    kinds, known = set(map(_way_of_failing, fail)) - {None}, set(map(outcome_key, fail))
+    return tuple(v for v in values if _way_of_failing(v) in kinds and outcome_key(v) not in known)
+
+
+def _way_of_failing(text: str) -> str | None:
+    sense, value, out_of = meaning(text)
+    if plain(text) == "f" or (sense == "grade" and value / out_of < PASSING_SHARE):
+        return "failed"
+    return sense if sense == "withdrawn" else None
 
 
 def _require_present(file: str, field: Field, fail: Sequence[str], values: list[str]) -> None:

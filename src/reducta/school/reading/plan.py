@@ -13,7 +13,14 @@ from reducta.school.reading.fields import Field
 from reducta.school.reading.meanings import meaning, plain
 from reducta.school.reading.readers import CategoryReader, NumberReader, OutcomeReader
 from reducta.school.reading.roster import Roster
-from reducta.school.reading.scales import PassMark, Scale, find_scale, given_maximum, scale_notes
+from reducta.school.reading.scales import (
+    PassMark,
+    Scale,
+    find_scale,
+    given_maximum,
+    require_same_maxima,
+    scale_notes,
+)
 from reducta.school.reading.sheet import ClassSheet
 from reducta.school.reading.vocabulary import listed
 
@@ -91,6 +98,8 @@ class _Planner:
         if not field.cells.count():
             raise outcomes.no_outcomes(self.sheet, field)
         fail = outcomes.failing_values(self.options.fail)
+        if expected and outcomes.is_newly_ticked(field, fail, expected):
+            fail, expected = (), None
         by_points = field.has_ticks and self.pass_mark.points == 1 and not fail
         if not by_points and not outcomes.has_pass_mark(field, fail, expected):
             reader, note = outcomes.word_outcome(self.file, field, fail, expected)
@@ -99,6 +108,8 @@ class _Planner:
         before = None
         if expected and expected.maximum:
             before = Column(field.name, maximum=expected.maximum, pass_mark=expected.pass_mark)
+        elif expected and self.pass_mark == PassMark():  # marks, where the model had words
+            self.pass_mark = PassMark.common_to(self.expected.values())
         return outcomes.mark_outcome(self.file, field, fail, self._marks(field, before))
 
     def reader(self, field: Field, kind: Kind) -> NumberReader | CategoryReader:
@@ -115,6 +126,8 @@ class _Planner:
         """A pass mark in points says that there is one maximum, so lower guesses give way to it."""
         for field in fields:
             self._scale(field, self.expected.get(field))
+        inherited = [f for f in fields if f in self.expected and f not in self.maxima]
+        require_same_maxima(self.file, [self.scales[field] for field in inherited])
         if shared := self.pass_mark.shared_maximum(self.file, [*self.scales.values()]):
             for field, scale in self.scales.items():
                 if scale.doubtful:

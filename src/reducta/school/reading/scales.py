@@ -1,6 +1,6 @@
 """Each assessment's maximum and pass mark."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil, isfinite, log10
 
@@ -42,12 +42,11 @@ def find_scale(file: str, field: Field, given: float | None, expected: Column | 
         raise ReductaError(message, "out_of", [field.name])
     if maximum:
         column = replace(column, maximum=float(maximum), stated=True)
-    elif expected:
-        if in_points and not _fits(field, expected.maximum):
-            values = {"file": file, "column": field.name, "highest": _highest(field)}
-            message = Message("reading.other_maximum", maximum=expected.maximum, **values)
-            raise ReductaError(message, "out_of", [field.name])
+    elif expected and (not in_points or _fits(field, expected.maximum)):
         column = replace(column, maximum=expected.maximum, stated=expected.stated)
+    elif expected:
+        if not (expected.maximum < 100 and _highest(field) > 80 and _fits(field, 100)):
+            raise _other_maximum(file, field, expected.maximum)
     elif field.has_ticks or _are_shares(field):
         column = replace(column, maximum=1.0)
     elif in_points and not _could_be_percent(field):
@@ -55,6 +54,22 @@ def find_scale(file: str, field: Field, given: float | None, expected: Column | 
         column = replace(column, maximum=guess)
         return Scale(field, column, True, ceiling=max(100, _CEILING * guess))
     return Scale(field, column, False, in_points, _CEILING * column.maximum)
+
+
+def require_same_maxima(file: str, scales: Sequence[Scale]) -> None:
+    """For a handful of students, only all the columns together show a lower maximum."""
+    unstated = [s for s in scales if s.in_points and not s.field.maximum and len(s.field.points)]
+    counts = [len(scale.field.points) for scale in unstated]
+    if sum(counts) < 9 or max(counts) < 3:
+        return
+    top = max(unstated, key=lambda scale: _highest(scale.field) / scale.column.maximum)
+    if 0 < _highest(top.field) <= top.column.maximum / 5:
+        raise _other_maximum(file, top.field, top.column.maximum)
+
+
+def _other_maximum(file: str, field: Field, maximum: float) -> ReductaError:
+    values = {"file": file, "column": field.name, "highest": _highest(field), "maximum": maximum}
+    return ReductaError(Message("reading.other_maximum", **values), "out_of", [field.name])
 
 
 def _denominator(field: Field) -> float | None:
@@ -141,6 +156,12 @@ class PassMark:
         if value is None or value <= 0 or (text.endswith("%") and value > 100):
             raise ReductaError(Message("reading.bad_pass_mark", value=given), "pass_mark")
         return cls(share=value / 100) if text.endswith("%") else cls(points=value)
+
+    @classmethod
+    def common_to(cls, columns: Iterable[Column]) -> "PassMark":
+        """The share that passes in all of a model's columns, if the teacher set one."""
+        shares = {round(c.pass_mark / c.maximum, DIGITS) for c in columns if c.pass_mark}
+        return cls(shares.pop()) if len(shares) == 1 and PASSING_SHARE not in shares else cls()
 
     def of(self, scale: Scale, expected: Column | None = None) -> float | None:
         """A column's pass mark, or None where it would rest on a guess that nobody asked for."""
