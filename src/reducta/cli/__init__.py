@@ -14,6 +14,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # while they load, and once more at exit.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        # Numba would import SciPy's linear algebra, which no kernel uses, to see if it is there.
+        sys.modules.setdefault("scipy.linalg.cython_blas", None)  # type: ignore[arg-type]
         sys.set_int_max_str_digits(100_000)  # a count of reducts may be that long
     try:
         from reducta.cli.app import run
