@@ -23,8 +23,11 @@ def test_rules_are_few_round_distinct_and_recount_exactly(seed):
                 "number missed",
             )
             assert condition.op != "<" or condition.value % 5 == 0
+    failed = frame["Final"].cast(int).to_numpy() < 60
     for one, other in combinations([covered_by(rule, frame) for rule in model.rules], 2):
         assert (one & other).sum() < 0.9 * (one | other).sum()
+        inner, outer = sorted((one, other), key=np.sum)
+        assert (inner & ~outer).any() or failed[inner].mean() > failed[outer].mean()
 
 
 def test_the_risk_follows_from_the_rules_matched():

@@ -142,9 +142,15 @@ def _is_on(evidence: Evidence, premise: Premise, attributes: tuple[Hashable, ...
 
 
 def _near_duplicates(shared: Floats, places: Floats) -> Flags:
-    """Pairs that cover much the same rows, or are neighbours in one chain."""
+    """Pairs that cover much the same rows, or are neighbours in one chain.
+
+    A rule within another also says nothing new unless its own rows are more often positive.
+    """
     sizes = shared.diagonal()
     alike: Flags = shared > ALIKE * (sizes + sizes[:, None] - shared)
     alike |= np.abs(places - places[:, None]) <= 1
+    rates = shared[-1] / np.maximum(sizes, 1)
+    idle = (shared == sizes) & (rates <= rates[:, None])
+    alike |= idle | idle.T
     alike[-1] = alike[:, -1] = False
     return alike
