@@ -14,7 +14,7 @@ from reducta.school.counting.patterns import Patterns
 from reducta.school.counting.tally import Tally, add_up, tally
 from reducta.school.gradebook import UNKNOWN, Column, Gradebook, Outcome, Skipped
 from reducta.school.learning.evidence import AVERAGE, NUMBER_MISSED
-from reducta.school.matching import match_columns
+from reducta.school.matching import match_columns, nothing_matches
 from reducta.school.on_demand import OnDemand
 from reducta.school.platform.stream import Stream, fold
 
@@ -104,8 +104,7 @@ def _as_in_model(
         if m.place not in not_set
     }
     if not found:
-        names = [column.name for column in columns]
-        raise ReductaError(Message("model.no_match", source=book.source, names=names), "match")
+        raise nothing_matches(columns, book)
     nothing = Marks(np.full(len(book.ids), UNKNOWN))
     cells = dict(found.get(place, (column, nothing)) for place, column in enumerate(columns))
     absent = [column.name for place, column in enumerate(columns) if place not in found]

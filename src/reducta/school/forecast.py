@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from reducta import work
-from reducta.errors import ReductaError
 from reducta.messages import Message
 from reducta.rough.rules.rule import Condition
 from reducta.school.advice import Cases, advise, distinct_cases, find_cases
@@ -21,7 +20,7 @@ from reducta.school.gradebook import MISSED, UNKNOWN, Column, Gradebook, Outcome
 from reducta.school.learning.evidence import plain
 from reducta.school.learning.lesson import Lesson
 from reducta.school.learning.validation import cross_validate, doubts
-from reducta.school.matching import Match, match_columns
+from reducta.school.matching import Match, match_columns, nothing_matches, relabelled
 from reducta.school.platform.stream import Stream, fold
 from reducta.school.summary import worded
 from reducta.school.wording import Wording
@@ -64,6 +63,7 @@ def make_forecast(
     marks = _marks(matched(outline))
     quality = cross_validate(patterns) if patterns.fine else None
     cautions = doubts(patterns, quality) if patterns.fine else (Message("model.exact_only"),)
+    reliable = not cautions
     unfinished = [c.name for c, m in zip(columns, matches, strict=True) if m.place in pending]
     if unfinished:
         cautions += (Message("model.being_marked", names=unfinished),)
@@ -77,7 +77,7 @@ def make_forecast(
         level=level,
         base_rate=base_rate,
         quality=quality,
-        reliable=patterns.fine and not doubts(patterns, quality),
+        reliable=reliable,
         cautions=cautions,
         notes=outline.notes,
         skipped=outline.skipped + spare,
@@ -90,8 +90,7 @@ def _count_missed(
     """The number of students, and then of those who missed each assessment."""
     matches, _ = match_columns(columns, book, match)
     if not matches:
-        names = [column.name for column in columns]
-        raise ReductaError(Message("model.no_match", source=book.source, names=names), "match")
+        raise nothing_matches(columns, book)
     missed = (Marks.of(book, m.theirs, m.cells).total(m.cells == MISSED) for m in matches)
     return [len(book.ids), *missed]
 
@@ -179,9 +178,7 @@ def _on_known_labels(match: Match, column: Column) -> Cells:
     """A label that the model never saw meets no condition."""
     if match.ours.labels == column.labels:
         return match.cells
-    codes = np.full(len(match.ours.labels) + 1, UNKNOWN)
-    codes[[match.ours.labels.index(label) for label in column.labels]] = range(len(column.labels))
-    return codes[np.where(match.cells >= 0, match.cells, -1).astype(np.intp)]
+    return relabelled(match.cells, match.ours.labels, column.labels)
 
 
 def _this_term(match: Match) -> Column:

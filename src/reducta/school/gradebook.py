@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from reducta.messages import Message
 
+PASSING_SHARE = 0.6
 MISSED = -np.inf  # lower than any mark
 UNKNOWN = np.nan  # excused or not yet graded: no comparison holds for it
 

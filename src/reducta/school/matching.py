@@ -9,7 +9,7 @@ import numpy as np
 from reducta.errors import LimitError, ReductaError
 from reducta.messages import Message
 from reducta.school.counting.bins import NO_CODE, Cells
-from reducta.school.gradebook import Column, Gradebook, Skipped
+from reducta.school.gradebook import UNKNOWN, Column, Gradebook, Skipped
 from reducta.school.reading import column_key
 
 
@@ -60,6 +60,18 @@ def match_columns(
     return matches, tuple(Skipped(c.name, Message("model.not_in_model")) for c in spare)
 
 
+def nothing_matches(columns: Sequence[Column], book: Gradebook) -> ReductaError:
+    """The error for a sheet with marks in none of the model's columns."""
+    names = [column.name for column in columns]
+    return ReductaError(Message("model.no_match", source=book.source, names=names), "match")
+
+
+def relabelled(cells: Cells, labels: Sequence[str], among: Sequence[str]) -> Cells:
+    """A category's cells as positions in `among`. A label that is not there is unknown."""
+    places = [among.index(label) if label in among else UNKNOWN for label in labels]
+    return np.array([*places, UNKNOWN]).take(np.where(cells >= 0, cells, -1).astype(np.intp))
+
+
 def _might_be(ours: Column, theirs: Column) -> bool:
     """ "Q3" may be "Quiz 3" under a new name, but "Quiz 4" is not."""
     first, second = ([int(n) for n in re.findall(r"\d{1,9}", c.name)] for c in (ours, theirs))
@@ -85,6 +97,5 @@ def _convert(place: int, ours: Column, theirs: Column, cells: Cells) -> Match:
     labels = sorted({*ours.labels, *respelled})
     if len(labels) >= NO_CODE:
         raise LimitError(Message("model.too_many_labels", name=ours.name, limit=NO_CODE - 1))
-    codes = np.array([*map(labels.index, respelled), np.nan])
-    recoded = codes[np.where(cells >= 0, cells, -1).astype(np.intp)]
+    recoded = relabelled(cells, respelled, labels)
     return Match(place, theirs, cells, replace(ours, labels=tuple(labels)), recoded)

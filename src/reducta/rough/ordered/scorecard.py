@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reducta.rough.data.relation import Flags
 from reducta.rough.ordered.blas import one_thread
 from reducta.rough.ordered.cones import Chains, Floats, Premise, overlaps
 from reducta.rough.ordered.logistic import fit, logistic
 from reducta.rough.ordered.quality import auc
-from reducta.rough.ordered.selection import Flags, LeastSquares
+from reducta.rough.ordered.selection import LeastSquares
 from reducta.rough.ordered.smoothing import FEWEST_ROWS, Estimate, Evidence, estimate
 from reducta.rough.rules.rule import Z95
 

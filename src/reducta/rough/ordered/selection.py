@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reducta.jit import kernel
+from reducta.rough.data.relation import Flags
 from reducta.rough.ordered.cones import Floats
-
-Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)

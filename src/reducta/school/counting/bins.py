@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta.school.gradebook import MISSED, UNKNOWN, Column
+from reducta.school.gradebook import MISSED, PASSING_SHARE, UNKNOWN, Column
 
 Codes = NDArray[np.uint8]
 Cells = NDArray[np.float64]
@@ -28,7 +28,7 @@ _NUMBER_FLOORS = np.concatenate(
 
 def pass_share(mark: Column) -> float:
     """The pass mark as a share of the maximum, for where a guess will do."""
-    return 0.6 if mark.pass_mark is None else mark.pass_mark / mark.maximum
+    return PASSING_SHARE if mark.pass_mark is None else mark.pass_mark / mark.maximum
 
 
 def round_step(maximum: float) -> float:

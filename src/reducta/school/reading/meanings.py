@@ -11,7 +11,6 @@ from reducta.school.reading.vocabulary import data
 Sense = Literal[
     "points", "fraction", "letter", "grade", "blank", "missed", "withdrawn", "unknown", "text"
 ]
-PASSING_SHARE = 0.6
 _LONGEST_NUMBER = 40
 _WITH_UNIT = r"([-+.,\d ]+?) ?(?:(%)|分|pts?|points?|(?:/|out of) ?(.+))"
 

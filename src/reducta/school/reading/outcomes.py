@@ -7,9 +7,9 @@ from reducta.errors import ReductaError
 from reducta.files.cells import as_text, cell_text
 from reducta.files.ticks import tick
 from reducta.messages import Message
-from reducta.school.gradebook import Outcome
+from reducta.school.gradebook import PASSING_SHARE, Outcome
 from reducta.school.reading.fields import MARK_SENSES, Field
-from reducta.school.reading.meanings import PASSING_SHARE, meaning, plain
+from reducta.school.reading.meanings import meaning, plain
 from reducta.school.reading.readers import NumberReader, OutcomeReader, outcome_key
 from reducta.school.reading.roles import is_total, why_clerical, why_not_due, why_not_predictor
 from reducta.school.reading.sheet import ClassSheet

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from reducta.files.cells import as_text
 from reducta.files.ticks import tick
-from reducta.school.gradebook import MISSED, UNKNOWN, Column, Outcome
-from reducta.school.reading.meanings import PASSING_SHARE, meaning, number, plain
+from reducta.school.gradebook import MISSED, PASSING_SHARE, UNKNOWN, Column, Outcome
+from reducta.school.reading.meanings import meaning, number, plain
 
 DIGITS = 9  # what a formula leaves beyond these, as in 59.99999999999999, is no part of a mark
 LARGEST = 1e15
