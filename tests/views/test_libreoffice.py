@@ -10,6 +10,7 @@ from serving import AWKWARD
 
 import reducta
 from reducta.views.export import export
+from reducta.views.spreadsheet import PERCENT, Field, Sheet, xlsx_bytes
 from reducta.views.words import percent
 
 # Comma, quote, UTF-8, each cell as it is shown, and every sheet to a file of its own.
@@ -29,9 +30,15 @@ def test_cells_are_shown_as_on_the_screen(examples, tmp_path):
     results["groups"] = reducta.group(examples / "observations-zh.csv")
     for name, findings in results.items():
         (tmp_path / f"{name}.xlsx").write_bytes(export(findings, ".xlsx"))
+    shares = pl.DataFrame(
+        {"ends": [0, 0.5, 1], "low": [0.004, 0.5, 1], "high": [0, 0.5, 0.996]}, strict=False
+    )
+    fields = [Field(column.name, column, PERCENT) for column in shares]
+    sheet = Sheet(reducta.Message("export.members"), fields)
+    (tmp_path / "shares.xlsx").write_bytes(xlsx_bytes([sheet], "en"))
 
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    books = [f"{name}.xlsx" for name in results]
+    books = [f"{name}.xlsx" for name in (*results, "shares")]
     command = ["soffice", profile, "--headless", "--convert-to", AS_SHOWN, *books]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
 
@@ -45,3 +52,4 @@ def test_cells_are_shown_as_on_the_screen(examples, tmp_path):
     }
     assert "Of 12 students who failed both Quiz3 and Quiz6" in shown("rules-*.csv")
     assert "学习困难" in shown("groups-*.csv")
+    assert shown("shares*.csv").split()[1:] == [",".join(map(percent, it)) for it in shares.rows()]

@@ -1,11 +1,12 @@
 """Tables as workbooks and CSV files in which users' text stays text."""
 
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import polars as pl
+from rustpy_xlsxwriter import FastExcel, Format
 
 from reducta import work
 from reducta.errors import LimitError
@@ -20,8 +21,9 @@ MAX_CELL = 32_767  # characters; Excel's limit
 PERCENT = "0%"
 
 _WIDEST = 70
-# As `words.percent` has it. Excel takes two conditions only, so 0 and 1 get the plain format.
-_GUARDED_PERCENT = '[<0.01]"<1%";[>0.99]">99%";0%'
+_GUARDS = {'[<0.01]"<1%"': (0, 0.01), '[>0.99]">99%"': (0.99, 1)}  # as `words.percent` has it
+# The writer would put such a text into the file as XML. With a space after it, it stays text.
+_MARKUP = r"(?s)^(<r>.*</r>)$"
 
 
 @dataclass(frozen=True)
@@ -62,24 +64,28 @@ def csv_bytes(sheet: Sheet, lang: Language, header: bool = True) -> bytes:
 
 def xlsx_bytes(sheets: Sequence[Sheet], lang: Language) -> bytes:
     """A workbook with frozen headers and filters, made without temporary files."""
-    from xlsxwriter import Workbook
-
     require_height(max(len(sheet.fields[0].cells) for sheet in sheets))
+    work.report(Message("export.writing"))
     stream = io.BytesIO()
-    book = Workbook(stream, {"in_memory": True})
-    heading = book.add_format({"bold": True, "bg_color": "#E3F0F4", "bottom": 1})
+    book = FastExcel(stream).freeze(row=1)
     for sheet in sheets:
-        page = book.add_worksheet(sheet.title.text(lang))
-        for place, field in enumerate(sheet.fields):
-            page.write_string(0, place, said(field.header, lang), heading)
-            _fill(book, page, place, field, lang)
-        page.freeze_panes(1, 0)
-        page.autofilter(0, 0, len(sheet.fields[0].cells), len(sheet.fields) - 1)
-        page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
-        page.repeat_rows(0)
-        page.set_landscape()
-        page.fit_to_pages(1, 0)
-    book.close()
+        fields = _by_header(sheet.fields, lang)
+        widths = {header: _width(header, field.cells) for header, field in fields.items()}
+        book.sheet(
+            sheet.title.text(lang),
+            pl.DataFrame({header: _cells(field) for header, field in fields.items()}),
+            dedupe_strings=True,  # otherwise the rows go through a temporary file
+            header_format=Format()
+            .set_bold()
+            .set_background_color("#E3F0F4")
+            .set_border_bottom("thin"),
+            column_widths=[min(width, _WIDEST) for width in widths.values()],
+            column_formats=list(map(_look, fields.values(), widths.values())),
+            autofilter=True,
+            ignore_errors=list(fields),  # no warning on numbers that are stored as text
+            page_setup={"landscape": True, "repeat_rows": 0, "fit_to_pages": (1, 0)},
+        )
+    book.save()
     return stream.getvalue()
 
 
@@ -89,21 +95,45 @@ def require_height(rows: int) -> None:
         raise LimitError(Message("export.too_tall", rows=rows, limit=MAX_ROWS))
 
 
-def _fill(book: Any, page: Any, place: int, field: Field, lang: Language) -> None:
-    text = field.cells.dtype == pl.String
-    if text and (field.cells.str.len_chars() > MAX_CELL).any():
+def _by_header(fields: Sequence[Field], lang: Language) -> dict[str, Field]:
+    """A course may be called as another column is, and then a space tells them apart."""
+    named: dict[str, Field] = {}
+    for field in fields:
+        header = re.sub(_MARKUP, r"\1 ", said(field.header, lang))
+        while header in named:
+            header += " "
+        named[header] = field
+    return named
+
+
+def _cells(field: Field) -> pl.Series:
+    if field.cells.dtype != pl.String:
+        return field.cells
+    texts = field.cells.str.replace(_MARKUP, "$1 ")
+    if (texts.str.len_chars() > MAX_CELL).any():
         raise LimitError(Message("export.too_long", column=field.header, limit=MAX_CELL))
-    # In UTF-8 a Chinese character takes three bytes, and on screen two cells: near enough.
-    longest = (field.cells.str.len_bytes().max() or 0) if text else 0
-    width = max(int(str(longest)), len(said(field.header, lang).encode()) + 2) + 2
+    return texts
+
+
+def _width(header: str, cells: pl.Series) -> int:
+    """In UTF-8 a Chinese character takes three bytes, and on screen two cells: near enough."""
+    longest = (cells.str.len_bytes().max() or 0) if cells.dtype == pl.String else 0
+    return max(int(str(longest)), len(header.encode()) + 2) + 2
+
+
+def _look(field: Field, width: int) -> Format:
+    look = Format().set_align("top")
     # Excel shows a long cell of the format "@" as ####, and does not reinterpret one anyway.
-    style = "@" if text and width <= _WIDEST else field.style
-    look = book.add_format({"num_format": style, "valign": "top", "text_wrap": width > _WIDEST})
-    guarded = book.add_format({"num_format": _GUARDED_PERCENT, "valign": "top"})
-    page.set_column(place, place, min(width, _WIDEST))
-    write = page.write_string if text else page.write_number
-    for row, cell in enumerate(field.cells, 1):
-        if row % 50_000 == 0:
-            work.report(Message("export.writing"))
-        if cell is not None and cell != "":
-            write(row, place, cell, guarded if style == PERCENT and 0 < cell < 1 else look)
+    if width > _WIDEST:
+        look = look.set_text_wrap()
+    elif field.cells.dtype == pl.String:
+        return look.set_num_format("@")
+    return look.set_num_format(_percent(field.cells) if field.style == PERCENT else field.style)
+
+
+def _percent(shares: pl.Series) -> str:
+    """No share is rounded to 0% or 100%. A format has two conditions only, so none spares a
+    plain 0 or 1 from its guard, which is therefore left out where no share needs it."""
+    shares = shares.cast(pl.Float64)
+    needed = [it for it, span in _GUARDS.items() if shares.is_between(*span, "none").any()]
+    return ";".join([*needed, PERCENT])

@@ -45,7 +45,7 @@ def _opening(path: Path) -> tuple[str, str]:
 
 
 def _workbook_header(path: Path) -> str:
-    """The first row, if the workbook is still XlsxWriter's, which names no author."""
+    """The first row, if the workbook is still as its writer left it, which names no author."""
     with zipfile.ZipFile(path) as book:
 
         def part(name: str) -> str:
@@ -56,7 +56,7 @@ def _workbook_header(path: Path) -> str:
         if nobody not in part("docProps/core") or "<AppVersion>12.0000" not in part("docProps/app"):
             return ""
         places = re.findall(r"<v>(\d+)</v>", part("xl/worksheets/sheet1").partition("</row>")[0])
-        # Columns are written in turn, so a header's text may stand anywhere among the strings.
+        # In earlier releases' files, a header's text may stand anywhere among the strings.
         strings = re.findall(r"<t[^>]*>([^<]*)</t>", book.read("xl/sharedStrings.xml").decode())
         return "|".join(strings[int(place)] for place in places)
 
