@@ -1,5 +1,6 @@
 """What every benchmark shares: the public data, timing, peers and the table of results."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -10,6 +11,10 @@ from pathlib import Path
 HERE = Path(__file__).parent
 DATA = Path(os.environ.get("REDUCTA_DATA", HERE.parent.parent / "shared" / "data"))
 PEERS = Path(os.environ.get("REDUCTA_PEERS", HERE.parent / ".peers"))
+
+# As pip does when it installs. Under PYTHONDONTWRITEBYTECODE, each process that is timed would
+# otherwise compile a checkout's source anew, though not that of Numba or Polars.
+compileall.compile_dir(HERE.parent / "src", quiet=1)
 
 
 def best_time(job, repeats=5, budget=3.0):
