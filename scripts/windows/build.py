@@ -35,7 +35,7 @@ UNUSED_LIBRARY = [
     *("idlelib", "tkinter", "turtle*", "msilib", "pydoc_data"),
 ]
 UNUSED_IN_PACKAGES = [
-    *("bin", "numpy/f2py", "numpy/_core/include"),
+    *("bin", "numpy/f2py", "numpy/_core/include", "*polars_runtime_32*"),
     *("**/tests", "**/*.lib", "**/*.pdb", "**/*.pxd", "numpy/**/*.pyi", "*/direct_url.json"),
 ]
 UNUSED_CONDA_PACKAGES = {"pip", "setuptools", "wheel", "packaging", "tk", "ca-certificates"}
@@ -89,7 +89,8 @@ def add_python(source, target, scratch):
 
 def add_packages(target, scratch):
     run("uv", "build", "-q", "--system-certs", "--wheel", "--out-dir", scratch, ROOT)
-    install(target, *scratch.glob("*.whl"))
+    # Polars' usual runtime needs AVX2, which many schools' Celerons and Pentiums lack.
+    install(target, *scratch.glob("*.whl"), "polars[rtcompat]")
     remove(target, UNUSED_IN_PACKAGES)
     compile_all(target)
 

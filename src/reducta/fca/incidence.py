@@ -73,7 +73,7 @@ def pack_crosses(
     """The rows that have a cross at each (object, attribute) pair, and nowhere else."""
     require_size(height, width)
     rows = np.zeros((height, bits.word_count(width)), np.uint64)
-    places = objects.astype(np.intp) * rows.shape[1] + (attributes >> 6)
+    places = objects.astype(np.intp) * rows.shape[1] + (attributes >> 6).astype(np.intp)
     np.bitwise_or.at(rows.ravel(), places, np.uint64(1) << (attributes & 63).astype(np.uint64))
     return rows
 

@@ -13,7 +13,7 @@ from reducta.messages import Message
 WEEK = 7
 COUNTS = pl.Schema(
     {
-        "student": pl.UInt32(),  # the row in the gradebook
+        "student": pl.get_index_type(),  # the row in the gradebook
         "day": pl.Int32(),  # of term: 0 is the first, and earlier days are negative
         "events": pl.Int64(),
         "lessons": pl.Int32(),  # at which the student's attendance was taken

@@ -62,7 +62,9 @@ def _followed(followed: Followed, rows: pl.Series) -> Followed:
     weeks = followed.weeks.filter(pl.col("row").is_in(list(places)))
     return replace(
         followed,
-        weeks=weeks.with_columns(pl.col("row").replace_strict(places, return_dtype=pl.UInt32)),
+        weeks=weeks.with_columns(
+            pl.col("row").replace_strict(places, return_dtype=pl.get_index_type())
+        ),
         notes={places[row]: notes for row, notes in followed.notes.items() if row in places},
         gone=followed.gone[:0],
     )

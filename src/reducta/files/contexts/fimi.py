@@ -24,7 +24,7 @@ def read(file: File, encoding: str | None, _on_note: Listener) -> Context:
     if not lines:
         raise ReductaError(Message("context.fimi_empty", file=file_name(file)))
     words = pl.Series(lines, dtype=pl.String).str.extract_all(r"\S+")
-    objects = np.repeat(np.arange(len(lines)), words.list.len().to_numpy())
+    objects = np.repeat(np.arange(len(lines)), words.list.len().cast(pl.Int64).to_numpy())
     typed = words.explode().drop_nulls()
     items = typed.cast(pl.UInt64, strict=False)
     if items.has_nulls():

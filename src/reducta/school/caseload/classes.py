@@ -35,7 +35,7 @@ _OWN_SCALE = 0.5  # of the best mark in any course: a course that stays under it
 _SHIFTED = 0.1  # of the maximum: a mean this far from the model's needs a closer look
 _HANDED_ON = ("shift", "means", "start", "as_of", "date_order", "namesakes")
 
-Places = NDArray[np.uint32]
+Places = NDArray[np.unsignedinteger]
 
 
 @dataclass(frozen=True, eq=False)

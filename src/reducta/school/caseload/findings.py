@@ -55,7 +55,7 @@ class Caseload(Forecast):
 
     def courses_of(self, students: pl.Series) -> pl.DataFrame:
         """The rows of `courses` for some places in `students`, which are then numbered afresh."""
-        places = students.cast(pl.UInt32).to_frame("student").with_row_index("place")
+        places = students.cast(pl.get_index_type()).to_frame("student").with_row_index("place")
         theirs = places.join(self.courses, "student", maintain_order="left_right")
         return theirs.drop("student").rename({"place": "student"})
 

@@ -101,7 +101,7 @@ class Courses:
         """A pass for each course would take too long, so small courses share one."""
         course = pl.struct(pl.nth(self.places)).map_batches(
             lambda cells: self._numbers(cells.struct.unnest().get_columns()),
-            pl.UInt32,
+            pl.get_index_type(),
             is_elementwise=True,
         )
         keys = list(self.heights)

@@ -214,7 +214,7 @@ def _with_activity(
     unknown = np.zeros(len(ids), np.bool_)
     for records, match in matched:
         rows = match.theirs.replace_strict(
-            ids, range(len(ids)), default=None, return_dtype=pl.UInt32
+            ids, range(len(ids)), default=None, return_dtype=pl.get_index_type()
         )
         counts = records.counts.select(
             pl.exclude("person"), student=rows.gather(records.counts["person"])

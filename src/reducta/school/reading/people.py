@@ -130,7 +130,7 @@ def _equal(mine: pl.Series, other: pl.Series) -> pl.DataFrame:
 
 
 def _nobody() -> pl.DataFrame:
-    return pl.DataFrame(schema={"student": pl.UInt32, "person": pl.UInt32})
+    return pl.DataFrame(schema=dict.fromkeys(["student", "person"], pl.get_index_type()))
 
 
 def id_key(ids: pl.Series) -> pl.Series:

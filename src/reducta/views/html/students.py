@@ -69,7 +69,7 @@ def _history(followed: Followed, rows: pl.Series, lang: Language) -> dict[str, A
     week = pl.concat_str(pl.exclude("row"), separator=",").str.join(" ")
     weeks = (
         rows.to_frame()
-        .cast(pl.UInt32)
+        .cast(pl.get_index_type())
         .join(cells.group_by("row").agg(weeks=week), "row", "left", maintain_order="left")
     )
     return {

@@ -31,7 +31,7 @@ class Records:
         # A column of the file may have any name but one with a null character.
         people = self.people.with_row_index("\0row").partition_by(columns, as_dict=True)
         places = pl.concat(
-            part.select(old="\0row", new=pl.int_range(pl.len(), dtype=pl.UInt32), part=at)
+            part.select(old="\0row", new=pl.int_range(pl.len(), dtype=pl.get_index_type()), part=at)
             for at, part in enumerate(people.values())
         ).sort("old")[self.counts["person"]]
         counts = self.counts.with_columns(places["part"], person=places["new"])

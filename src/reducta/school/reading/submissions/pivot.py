@@ -82,7 +82,7 @@ def pivot(sheet: ClassSheet, form: LongForm, options: Options) -> Pivot:
     if unused:
         notes.append(Message("scale.unused", columns=listed(unused)))
 
-    nowhere = pl.repeat(None, len(starts), dtype=pl.UInt32, eager=True)
+    nowhere = pl.repeat(None, len(starts), dtype=pl.get_index_type(), eager=True)
     parts = counted.partition_by("assessment", as_dict=True)
     origins = {
         names[at]: nowhere.clone().scatter(parts[at,]["student"], parts[at,]["row"]) for at in order
@@ -118,7 +118,7 @@ def _students(
 def _number(ids: pl.Series) -> tuple[pl.Series, pl.Series]:
     """Each row's student, numbered as they come, and each student's first row."""
     starts = ids.arg_unique()
-    numbers = pl.int_range(len(starts), dtype=pl.UInt32, eager=True)
+    numbers = pl.int_range(len(starts), dtype=pl.get_index_type(), eager=True)
     return ids.replace_strict(ids.gather(starts), numbers), starts
 
 
@@ -135,7 +135,7 @@ def _assessments(sheet: ClassSheet, field: Field) -> tuple[pl.Series, list[str]]
     for key, text in zip(keys, texts, strict=True):
         names.setdefault(key, text)
     places = {folded: at for at, folded in enumerate(names)}
-    numbers = pl.Series([places[key] for key in keys], dtype=pl.UInt32)
+    numbers = pl.Series([places[key] for key in keys], dtype=pl.get_index_type())
     return field.cells.replace_strict(spellings, numbers, default=None), list(names.values())
 
 
@@ -148,7 +148,7 @@ def _own_columns(
     carried, unused = {}, []
     for field in fields:
         filled = field.cells.is_not_null()
-        places = pl.repeat(None, len(starts), dtype=pl.UInt32, eager=True)
+        places = pl.repeat(None, len(starts), dtype=pl.get_index_type(), eager=True)
         cells = field.cells.gather(places.scatter(students.filter(filled), filled.arg_true()))
         differs = _differs(field.cells, cells.gather(students))
         steady = not differs.any() and field not in clerical

@@ -183,7 +183,9 @@ def _together(
 ) -> tuple[pl.DataFrame, pl.DataFrame, list[Message]]:
     """The students, their sittings, and a caution if some rows have no student or no course."""
     rows = pl.concat(
-        each.rows.hstack(each.people[each.rows["row"]]).with_columns(sheet=pl.lit(at, pl.UInt32))
+        each.rows.hstack(each.people[each.rows["row"]]).with_columns(
+            sheet=pl.lit(at, pl.get_index_type())
+        )
         for at, each in enumerate(sheets)
     ).sort("sheet", "row", maintain_order=True)
     placed = pl.col("id").is_not_null() & pl.col("course").is_not_null()

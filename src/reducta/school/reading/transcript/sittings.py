@@ -23,7 +23,7 @@ from reducta.school.reading.vocabulary import is_a
 
 SITTINGS = pl.Schema(
     {
-        "row": pl.UInt32(),  # a place in the sheet's grid
+        "row": pl.get_index_type(),  # a place in the sheet's grid
         "course": pl.String(),  # as `rules --by` names it
         "subject": pl.String(),  # the same in every term
         "code": pl.String(),
