@@ -114,3 +114,79 @@ def test_rows_that_are_no_students_move_nobodys_risk(model, seed):
     assert forecast.students[columns][:STUDENTS].equals(model.predict(frame)[columns])
     last = forecast.students.row(-1, named=True)
     assert last["risk"] is None and "staff" in str(forecast.advice[last["advice"]].reason)
+
+
+@pytest.fixture(params=["predict", "watch"])
+def rank(request, model):
+    return model.predict if request.param == "predict" else reducta.watch
+
+
+@pytest.mark.parametrize("limit", [{}, {"top": 8}])
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_a_student_who_is_listed_for_one_blank_is_told_so(rank, seed, limit):
+    frame = make_class(seed, students=STUDENTS).drop("Final")
+    found, otherwise = rank(frame, **limit), rank(frame, blanks="unmarked", **limit)
+    told = found["reason"].str.ends_with("not listed if Quiz5 is still to be marked")
+    assert told.equals(found["at_risk"] & ~otherwise["at_risk"] & (frame["Quiz5"] == ""))
+    assert not rank(frame, blanks="missed")["reason"].str.contains("to be marked").any()
+
+
+@pytest.mark.parametrize("gap", ["", "0"])
+def test_a_kept_course_asks_about_the_last_papers_of_what_was_being_marked(rank, gap, tmp_path):
+    frame = make_class(1, students=STUDENTS).drop("Final")
+    frame = frame.with_columns(pl.col("Quiz5").replace("", "35"))
+    weakest = frame["Quiz4"].cast(int, strict=False).fill_null(99).arg_sort().to_numpy()
+    half, nearly = (entered(frame, weakest[count:], gap) for count in (30, 2))
+    kept = {"course": tmp_path / "a.reducta"}
+    before = rank(half, as_of="2026-10-05", **kept)
+    with pytest.raises(reducta.ReductaError, match="still being marked on 2026-10-05") as error:
+        rank(nearly, as_of="2026-10-12", **kept)
+    assert error.value.setting == "blanks"
+    after = rank(nearly, as_of="2026-10-12", blanks="unmarked", **kept)
+    assert after["risk"][weakest[:2]].equals(before["risk"][weakest[:2]])
+    assert not after["reason"].str.contains("no mark for Quiz5").any()
+    missed = rank(nearly, as_of="2026-10-19", blanks="missed", **kept)
+    assert rank(nearly, as_of="2026-10-26", **kept)["at_risk"].equals(missed["at_risk"])
+
+
+@pytest.mark.parametrize("header", ["Quiz5 - Submission Time", "Quiz5 提交时间", None])
+def test_work_with_a_time_of_submission_is_unmarked_to_the_last_paper(rank, header):
+    frame = make_class(2, students=STUDENTS).drop("Final")
+    missed = frame["Quiz5"] == ""
+    waiting = int((~missed).arg_true()[20])
+    expected, time = frame.clone(), pl.lit("2026-10-05 09:30")
+    expected[waiting, "Quiz5"] = "Needs Grading"
+    if header:
+        sheet = frame.with_columns(pl.when(~missed).then(time).alias(header))
+        sheet[waiting, "Quiz5"] = ""
+    else:
+        rows = expected.unpivot(index="Student", variable_name="Assessment", value_name="Mark")
+        sheet = rows.filter(pl.col("Mark") != "").with_columns(
+            pl.col("Mark").cast(int, strict=False), time.alias("Submitted at")
+        )
+    assert missed.any() and rank(sheet).sort("id")["reason"].equals(
+        rank(expected).sort("id")["reason"]
+    )
+
+
+@pytest.mark.parametrize("by", [pl.col("Quiz2"), pl.sum_horizontal("^Quiz.$")])
+@pytest.mark.parametrize("descending", [False, True])
+def test_sorting_by_marks_gathers_missed_work_and_moves_no_risk(model, by, descending):
+    frame = make_class(4, students=STUDENTS)["Student", "Quiz1", "Quiz2"]
+    frame = frame.with_columns(pl.col("^Quiz.$").cast(int, strict=False))
+    frame = frame.with_columns(pl.when(pl.int_range(pl.len()) % 20 != 7).then("Quiz2"))
+    found = model.predict(frame.sort(by, descending=descending)).sort("id")
+    assert found["risk"].equals(model.predict(frame).sort("id")["risk"])
+    assert found["reason"].str.contains("no mark for Quiz2").sum() >= 3
+
+
+def test_a_streamed_class_is_added_without_its_few_unmarked_papers(monkeypatch):
+    from reducta.school.reading import open as opening
+
+    model, frame = reducta.learn(make_class(0), method="dla"), make_class(1, students=2_000)
+    frame = entered(frame, np.r_[:900, 912:2_000], "")
+    whole = model.update(frame)
+    monkeypatch.setattr(opening, "STREAM_CELLS", 0)
+    streamed = model.update(frame.lazy())
+    assert streamed.stages.gaps == whole.stages.gaps
+    assert whole.stages.gaps.known[-1] < 2_200 - 10

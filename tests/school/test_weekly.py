@@ -195,7 +195,7 @@ def test_watch_flags_plain_signs_only_and_at_most_a_fifth():
     students = reducta.watch(fine)
     assert students["at_risk"].arg_true().to_list() == [0, 1]
     assert students["reason"].head(3).to_list() == [
-        "no mark for Quiz 3; averaging 51%",
+        "no mark for Quiz 3; averaging 51%; not listed if Quiz 3 is still to be marked",
         "averaging 45%",
         "marks fell from 98% to 61%",
     ]

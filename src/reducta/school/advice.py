@@ -40,6 +40,7 @@ CASE = np.dtype(
         ("no_mark_count", np.int16),
         ("fall", np.int16, 2),  # from and to, in percent
         ("listed", np.bool_),
+        ("for_blank", np.bool_),  # is listed only if the latest blank is missed work
         ("mild", np.bool_),  # matches no warning, but a rule that raises the risk a little
     ]
 )
@@ -140,18 +141,26 @@ def advise(
         return whole, parts[0]
 
     def advice(place: int) -> Advice:
-        stage, matched, told, revisit, no_mark, missing, fall, listed, mild = cases[place].item()
+        stage, matched, told, revisit, no_mark, missing, fall, *flags = cases[place].item()
+        listed, for_blank, mild = flags
         if stage < 0:
             why = list(APART.values())[-1 - stage]
             return Advice(why, (), (), why)
         student = place if signs else -1
         rest = student, *fall.tolist(), *no_mark.tolist()
         whole, main = reason(stage, matched > 0, told, listed, mild, missing, *rest)
+        if for_blank:
+            whole = Message("model.reasons", first=whole, second=if_missed(columns[no_mark[0]]))
         weak = (columns[at] for at in revisit.tolist() if at >= 0)
         topics = tuple(dict.fromkeys(column.chapter or column.name for column in weak))
         return Advice(whole, surest_first(stage, matched), topics, main)
 
     return LazySequence(len(cases), advice)
+
+
+def if_missed(column: Column) -> Message:
+    """The end of the reason of a student who is listed for one blank, which may be unmarked."""
+    return Message("model.if_missed", name=column.name)
 
 
 def _sign_of(finding: Finding) -> Sign | None:

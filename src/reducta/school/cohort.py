@@ -1,6 +1,6 @@
 """One class on its way into a model: its patterns, and what a teacher should know of its sheet."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
@@ -24,7 +24,7 @@ from reducta.school.reading.headers import column_key
 from reducta.school.reading.people import name_key
 from reducta.school.reading.streaming.stream import Stream, fold
 from reducta.school.terms import Term
-from reducta.school.unmarked import Gaps, Marking
+from reducta.school.unmarked import Gaps, Marking, longest_run
 
 MOST_COLUMNS = 300  # see docs/limits.md
 
@@ -87,7 +87,7 @@ def later_cohort(
     `gaps` are those of the patterns.
     """
     choose = partial(_as_in_model, like.columns, like.binning, match, unwanted)
-    outline, as_typed = fold(book, partial(_count, choose, like.binning), add_up)
+    outline, (as_typed, runs) = fold(book, partial(_survey, choose, like.binning), _add_surveys)
     counted, columns, size = as_typed, as_typed.patterns.columns, as_typed.size
     if as_typed.gaps.any():
         blanks, zeros = map(tuple, as_typed.gaps.tolist())
@@ -97,8 +97,8 @@ def later_cohort(
         if len(not_set) == len(columns):
             raise nothing_matches(like.columns, outline)
         marking = Marking(now, then, finished=True)
-        # A few unmarked scripts are not worth another pass over millions of students.
-        if not_set or marking.any_column or isinstance(book, Gradebook):
+        # Another pass over millions of students is made only if it may change something.
+        if not_set or isinstance(book, Gradebook) or marking.may_find_any(runs):
             choose = partial(_as_marked, choose, marking, not_set)
             outline, counted = fold(book, partial(_count, choose, like.binning), add_up)
     choice = choose(outline)
@@ -185,7 +185,7 @@ def _as_marked(
     book: Gradebook,
 ) -> _Choice:
     choice = choose(book)
-    cells = marking.known(list(choice.cells.values()))
+    cells = marking.known(list(choice.cells.values()), pivoted=book.pivoted)
     for place in not_set:
         cells[place] = np.full(len(book.ids), UNKNOWN)
     return replace(choice, cells=dict(zip(choice.cells, cells, strict=True)))
@@ -196,6 +196,25 @@ def _count(choose: Callable[[Gradebook], _Choice], binning: Binning, book: Grade
     # Samples are drawn by id, so names can pair two classes only if the samples hold everyone.
     names = name_key(book.names) if book.names is not None and len(book.ids) <= SIZE else None
     return tally(book.ids, choose(book).cells, binning, book.failed, book.apart, names)
+
+
+def _survey(
+    choose: Callable[[Gradebook], _Choice], binning: Binning, book: Gradebook
+) -> tuple[Tally, list[int]]:
+    """With each column's longest run of gaps."""
+    choice = choose(book)
+    return _count(lambda _: choice, binning, book), list(map(longest_run, choice.cells.values()))
+
+
+def _add_surveys(parts: Iterable[tuple[Tally, list[int]]]) -> tuple[Tally, list[int]]:
+    runs: list[list[int]] = []
+
+    def tallies() -> Iterator[Tally]:
+        for counted, longest in parts:
+            runs.append(longest)
+            yield counted
+
+    return add_up(tallies()), np.max(runs, axis=0).tolist()
 
 
 def _cohort(book: Gradebook, choice: _Choice, counted: Tally, as_typed: Tally) -> Cohort:

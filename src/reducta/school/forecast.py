@@ -28,11 +28,11 @@ from reducta.school.methods.features import Attributes
 from reducta.school.methods.validation import reliability_warnings
 from reducta.school.reading.streaming.stream import Stream, fold
 from reducta.school.risks import Estimator, by_stage, in_class, of_the_day, survey
-from reducta.school.shortlist import shortlisted
+from reducta.school.shortlist import shortlisted, surely_unlisted
 from reducta.school.signs import signs_by
 from reducta.school.stages import Stages
 from reducta.school.summary import is_adjustment, worded
-from reducta.school.unmarked import Blanks, Gaps, Marking
+from reducta.school.unmarked import Blanks, Flags, Gaps, Marking
 from reducta.school.wording import Wording
 
 
@@ -64,17 +64,21 @@ def make_forecast(
         outline, surveys = fold(book, lambda part: survey(part, pair(part)), list)
         pairing = pair(outline)
         gaps, no_shows = Gaps.total(it[0] for it in surveys), sum(it[1] for it in surveys)
-        marking = Marking(gaps, stages.gaps, by_day=bool(compared))
+        marking = Marking(gaps, stages.gaps, blanks, by_day=bool(compared))
         predictor = _Predictor(stages, marking, blanks, no_shows >= FEWEST_ROWS)
         _, found = fold(book, lambda part: predictor.predict(part, pair(part)), _together)
 
     students, cases, signs = shortlisted(found.students, level, top), found.cases, None
+    for_blank = _listed_for_a_blank(students, level, top)
     if compared and stages.signs and (activity := outline.activity):
         signs, cases = signs_by(activity, activity.day), cases[students["advice"]]
-        cases["listed"] = students["at_risk"]
+        cases["listed"], cases["for_blank"] = students["at_risk"], for_blank
         students = students.with_columns(advice=np.arange(len(cases)))
     else:
-        students, cases = _noting_the_listed(students, cases)
+        # A student who is on the list without matching a rule needs another reason.
+        unexplained = students["at_risk"].to_numpy() & (cases["matched"] == 0)[students["advice"]]
+        students, cases = _noting("listed", unexplained, students, cases)
+        students, cases = _noting("for_blank", for_blank, students, cases)
     chosen = cases["stage"][students["advice"]]
     sizes = np.bincount(chosen[chosen >= 0])
     used = [number for number in np.argsort(-sizes, kind="stable").tolist() if sizes[number]]
@@ -133,6 +137,7 @@ class _Predictor(Estimator):
             "id": book.ids.cast(pl.String),
             "name": None if book.names is None else book.names,
             "risk": pl.Series(risk, nan_to_null=True),
+            "if_unmarked": self.if_unmarked(risk, pairing, cells),
             # Rounded, so that equal averages of different marks tie.
             "average": pl.Series(np.where(chosen < 0, UNKNOWN, mean.round(9)), nan_to_null=True),
             "advice": shared,
@@ -166,15 +171,23 @@ def _together(parts: Iterable[_Predicted]) -> _Predicted:
     return _Predicted(pl.concat(frames), cases, *np.sum(counts, axis=0))
 
 
-def _noting_the_listed(students: pl.DataFrame, cases: Cases) -> tuple[pl.DataFrame, Cases]:
-    """A student who is on the list without matching a rule needs another reason."""
+def _listed_for_a_blank(students: pl.DataFrame, level: float | None, top: int | None) -> Flags:
+    """Who is on the list only as long as a blank in the latest assessment is missed work."""
+    risk, otherwise = students["risk"].to_numpy(), students["if_unmarked"].to_numpy()
+    raised: Flags = students["at_risk"].to_numpy() & ~(otherwise >= risk)
+    return raised & surely_unlisted(otherwise, level, top) if raised.any() else raised
+
+
+def _noting(
+    flag: str, rows: Flags, students: pl.DataFrame, cases: Cases
+) -> tuple[pl.DataFrame, Cases]:
+    """Give some students cases of their own, in which a flag is set."""
     advice = students["advice"].to_numpy(writable=True)
-    rows = students["at_risk"].to_numpy() & (cases["matched"] == 0)[advice]
     needed, advice[rows] = np.unique(advice[rows], return_inverse=True)
     advice[rows] += len(cases)
-    listed = cases[needed]
-    listed["listed"] = 1
-    return students.with_columns(advice=advice), np.concatenate((cases, listed))
+    flagged = cases[needed]
+    flagged[flag] = True
+    return students.with_columns(advice=advice), np.concatenate((cases, flagged))
 
 
 def _rules(

@@ -96,6 +96,7 @@ class Gradebook:
     activity: Activity | None = None  # from logs, registers and dates of withdrawal
     carried: Mapping[str, pl.Series] = field(default_factory=dict)  # `CONTACTS`, or `Request.by`
     numbered: bool = False  # whether its ids are only places in the sheet
+    pivoted: bool = False  # whether its students are in the order of their first submissions
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from reducta.school.cohort import Cohort, Reading, later_cohort
 from reducta.school.course import Course
 from reducta.school.earliest import earliest_signs
 from reducta.school.findings import Explanation, Forecast, RuleFindings, Validation
+from reducta.school.following.listing import make_list
 from reducta.school.forecast import make_forecast
 from reducta.school.gradebook import Gradebook
 from reducta.school.matching import as_named_in_sheet, pairing_questions
@@ -26,13 +27,12 @@ from reducta.school.reading.open import open_gradebook
 from reducta.school.reading.plan import Request
 from reducta.school.reading.streaming.stream import Stream
 from reducta.school.remembered import to_keep, with_answers
-from reducta.school.shortlist import require_sound_limits
 from reducta.school.stages import Stage, Stages
 from reducta.school.summary import is_adjustment, withdrawn, worded
 from reducta.school.terms import Term
 from reducta.school.unmarked import Blanks
 from reducta.school.wording import Wording
-from reducta.settings import Options, SameClass, takes
+from reducta.settings import Options, takes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -137,17 +137,7 @@ class Model:
         return Explanation(classes, trace, worded(weak, self._wording, fitted=self.fitted))
 
     @takes("predict")
-    def forecast(
-        self,
-        source: Source,
-        *,
-        level: float | None,
-        top: int | None,
-        blanks: Blanks | None,
-        course: str | PathLike[str] | None,
-        roster: SameClass | None,
-        **reading: Any,
-    ) -> Forecast:
+    def forecast(self, source: Source, **settings: Any) -> Forecast:
         """Rank a class by the assessments that are marked so far.
 
         Parameters
@@ -166,10 +156,15 @@ class Model:
         >>> learn("examples/webct.csv").forecast("examples/this-term.csv", level=0.3).level
         0.3
         """
-        require_sound_limits(level, top)
         outcome, tested = self.course.outcome, method_named(self.course.method).tested
 
-        def run(match: Mapping[str, str] = {}, **options: Any) -> Forecast:
+        def run(
+            match: Mapping[str, str] = {},
+            level: float | None = None,
+            top: int | None = None,
+            blanks: Blanks | None = None,
+            **options: Any,
+        ) -> Forecast:
             book = self._read(source, Options(**options), match, needs_outcome=False)
             return make_forecast(
                 self.stages, outcome, book, match, tested, level=level, top=top, blanks=blanks
@@ -179,11 +174,7 @@ class Model:
             forecast, notes = with_answers("predict", self.course.answers, given, run)
             return dataclasses.replace(forecast, notes=forecast.notes + notes)
 
-        if course is None:
-            return answered(**reading)
-        from reducta.school.following.weekly import kept_list  # Pydantic is slow to import
-
-        return kept_list("predict", course, roster, reading, answered)
+        return make_list("predict", settings, answered)
 
     @takes("predict")
     def predict(self, source: Source, *, lang: Language = "en", **settings: Any) -> pl.DataFrame:

@@ -172,7 +172,7 @@ def observe(book: Gradebook, blanks: Blanks | None) -> tuple[Observed, Flags]:
     }
     if not (given or counts or signs):
         raise ReductaError(Message("watch.nothing_known", file=book.source))
-    marks = _marked(given, enrolled, blanks, book.activity is not None)
+    marks = _marked(given, book, blanks)
     seen = Observed(size, marks, counts, signs_by(activity, activity.day) if activity else None)
     ranked = enrolled & ~np.isnan([*marks.values(), *counts.values(), *signs.values()]).all(axis=0)
     return seen, ranked
@@ -184,17 +184,17 @@ def enrolled_in(book: Gradebook) -> Flags:
 
 
 def _marked(
-    marks: dict[Column, Values], enrolled: Flags, blanks: Blanks | None, by_day: bool
+    marks: dict[Column, Values], book: Gradebook, blanks: Blanks | None
 ) -> dict[Column, Values]:
     """The marks with work that is still being marked, and those of anyone not enrolled, unknown."""
+    enrolled, by_day = enrolled_in(book), book.activity is not None
     cells = [points[enrolled] for points in marks.values()]
-    if cells and enrolled.any() and blanks != "missed":
+    if cells and enrolled.any():
         usual = Gaps(
             100, (_USUAL_BLANKS,) * len(cells), (_USUAL_ZEROS,) * len(cells), (100,) * len(cells)
         )
-        cells = Marking(Gaps.of_cells(list(marks), cells), usual, by_day=by_day).known(cells)
-    if cells and blanks == "unmarked":
-        cells[-1] = np.where(cells[-1] == MISSED, UNKNOWN, cells[-1])
+        gaps = Gaps.of_cells(list(marks), cells)
+        cells = Marking(gaps, usual, blanks, by_day=by_day).known(cells, pivoted=book.pivoted)
     known = np.full((len(cells), len(enrolled)), UNKNOWN)
     known[:, enrolled] = np.reshape(cells, (len(cells), enrolled.sum()))
     return dict(zip(marks, known, strict=True))

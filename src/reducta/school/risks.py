@@ -32,13 +32,11 @@ def estimate(
     pairing = pair_columns(stages.columns, match, book)
     stages, compared, _ = of_the_day(stages, book)
     gaps, no_shows = survey(book, pairing)
-    marking = Marking(gaps, stages.gaps, by_day=bool(compared))
+    marking = Marking(gaps, stages.gaps, blanks, by_day=bool(compared))
     estimator = Estimator(stages, marking, blanks, no_shows >= FEWEST_ROWS)
     cells = estimator.known(book, pairing)[0]
-    chosen, risk = estimator.choose(cells), np.full(len(book.ids), UNKNOWN)
-    for number, rows in by_stage(chosen):
-        stage, matched = estimator.match(number, pairing, cells.take(rows, axis=1))
-        risk[rows] = stage.risk(matched)
+    chosen = estimator.choose(cells)
+    risk = estimator.risks(chosen, pairing, cells)
     mean = (100 * average(pairing.columns, cells)).round(9)
     order, count = shortlist(risk, estimator.concern(mean, book), level, None)
     listed = np.zeros(len(risk), np.bool_)
@@ -98,12 +96,10 @@ class Estimator:
         marks, rows = pairing.marks, in_class(book)
         given = [column[rows] for column in pairing.cells]
         cells = np.full((len(given), len(book.ids)), UNKNOWN)
-        cells[:, rows] = given if self.blanks == "missed" else self.marking.known(given)
+        cells[:, rows] = self.marking.known(given, pivoted=book.pivoted)
         joined_later = np.zeros(cells.shape, np.bool_)
         if self.blanks == "missed" or not marks:
             return cells, joined_later
-        if self.blanks == "unmarked":
-            cells[marks[-1], cells[marks[-1]] == MISSED] = UNKNOWN
         if not any(self.stages.gaps.blanks):
             # No earlier student had a blank, so those before a first mark tell of joining late.
             started = np.logical_or.accumulate(cells[marks] > MISSED)
@@ -120,6 +116,24 @@ class Estimator:
             for row in np.flatnonzero((chosen >= 0) & ~(cells > MISSED).any(axis=0)):
                 chosen[row] = chosen[row] if stages.stage(stages.plan[chosen[row]]).no_shows else -1
         return chosen
+
+    def risks(self, chosen: NDArray[np.intp], pairing: Pairing, cells: Cells) -> Cells:
+        """Of students at the `chosen` stages."""
+        risk = np.full(len(chosen), UNKNOWN)
+        for number, rows in by_stage(chosen):
+            stage, matched = self.match(number, pairing, cells.take(rows, axis=1))
+            risk[rows] = stage.risk(matched)
+        return risk
+
+    def if_unmarked(self, risk: Cells, pairing: Pairing, cells: Cells) -> Cells:
+        """The risks, were the blanks of the latest assessment only papers still to be marked."""
+        latest, risk = self.marking.latest, risk.copy()
+        rows = np.flatnonzero((cells[latest] == MISSED) & ~np.isnan(risk))
+        if len(rows) and latest >= 0 and self.blanks is None:
+            cells = cells.take(rows, axis=1)
+            cells[latest] = UNKNOWN
+            risk[rows] = self.risks(self.choose(cells), pairing, cells)
+        return risk
 
     def match(self, number: int, pairing: Pairing, cells: Cells) -> tuple[Stage, NDArray[np.bool_]]:
         """A stage, and which of its rules some students match."""

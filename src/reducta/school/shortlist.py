@@ -18,14 +18,26 @@ def require_sound_limits(level: float | None, top: int | None) -> None:
         raise ReductaError(Message("model.bad_top", top=top), "top")
 
 
-def _usual_length(risk: NDArray[np.float64]) -> int:
-    """The number expected to fail, or somewhat more where so few would hold under half of them.
+def _length(risk: NDArray[np.float64], level: float | None, top: int | None) -> int:
+    """Of the list, for risks in falling order.
 
-    The risks are in falling order.
+    By default, the number expected to fail, or more where so few would hold under half of them.
     """
+    if level is not None or top is not None:
+        return min(int((risk >= (level or 0)).sum()), int(top or len(risk)))
     expected = float(risk.sum())
     holding_half = int(np.searchsorted(risk.cumsum(), expected / 2)) + 1
-    return round(min(max(expected, holding_half), _LONGEST * expected))
+    usual = round(min(max(expected, holding_half), _LONGEST * expected))
+    return max(usual, int((risk >= LIKELY).sum()))
+
+
+def surely_unlisted(
+    risk: NDArray[np.float64], level: float | None, top: int | None
+) -> NDArray[np.bool_]:
+    """Who is off the list, however equal risks are ordered."""
+    falling = np.sort(risk[~np.isnan(risk)])[::-1]
+    lowest = float(falling[: _length(falling, level, top)].min(initial=np.inf))
+    return ~(risk >= lowest)
 
 
 def shortlist(
@@ -34,14 +46,12 @@ def shortlist(
     """The students who have a risk, in order, and how many of them are on the list."""
     keys = np.stack((-concern, -risk))  # the last leads
     order = np.lexsort(keys)[: np.count_nonzero(~np.isnan(risk))]
-    if level is None and top is None:
-        count = max(_usual_length(risk[order]), int((risk >= LIKELY).sum()))
-        if count:  # students who are alike in every key are all on the list, or all off it
-            alike = np.flatnonzero((keys == keys[:, order[count - 1], None]).all(axis=0)[order])
-            whole = 2 * (count - alike[0]) >= len(alike) or risk[order[count - 1]] >= LIKELY
-            count = alike[-1] + 1 if whole else alike[0]
-    else:
-        count = min(int((risk >= (level or 0)).sum()), top or len(order))
+    count = _length(risk[order], level, top)
+    if count and level is None and top is None:
+        # Students who are alike in every key are all on the list, or all off it.
+        alike = np.flatnonzero((keys == keys[:, order[count - 1], None]).all(axis=0)[order])
+        whole = 2 * (count - alike[0]) >= len(alike) or risk[order[count - 1]] >= LIKELY
+        count = alike[-1] + 1 if whole else alike[0]
     return order, count
 
 

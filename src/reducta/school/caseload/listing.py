@@ -14,29 +14,18 @@ from reducta.school.caseload.levels import Level, level_number, read_levels
 from reducta.school.caseload.models import ModelSource, model_finder
 from reducta.school.caseload.outlook import Outlook
 from reducta.school.caseload.wording import advice_of, with_course_reasons, with_reasons
+from reducta.school.following.listing import make_list
 from reducta.school.gradebook import CONTACTS
 from reducta.school.reading.transcript.open import Transcript, read_transcript
 from reducta.school.reading.vocabulary import listed
-from reducta.school.shortlist import require_sound_limits
 from reducta.school.unmarked import Blanks
-from reducta.settings import Options, SameClass, takes
+from reducta.settings import Options, takes
 
 _BY_SIGNS = 0.5  # for the order of the list, a course with a plain sign is half a failed one
 
 
 @takes("caseload")
-def caseload(
-    source: Source,
-    models: ModelSource | None = None,
-    *,
-    top: int | None,
-    level: float | None,
-    blanks: Blanks | None,
-    match: Mapping[str, str],
-    course: str | PathLike[str] | None,
-    roster: SameClass | None,
-    **reading: Any,
-) -> Caseload:
+def caseload(source: Source, models: ModelSource | None = None, **settings: Any) -> Caseload:
     """List a transcript's students by the courses that they have failed or may fail.
 
     Parameters
@@ -58,16 +47,19 @@ def caseload(
     >>> caseload(pl.DataFrame(marks)).to_frame().select("id", "failed_courses").rows()
     [('Ada', 0), ('Bo', 1)]
     """
-    require_sound_limits(level, top)
     find_model = None if models is None else model_finder(models)
 
     def run(
         by: Sequence[str] = (),
         warning: Mapping[str, str] = {},
         credits: str | None = None,
-        **settings: Any,
+        match: Mapping[str, str] = {},
+        level: float | None = None,
+        top: int | None = None,
+        blanks: Blanks | None = None,
+        **reading: Any,
     ) -> Caseload:
-        levels, options = read_levels(warning), Options(**settings)
+        levels, options = read_levels(warning), Options(**reading)
         transcript = read_transcript(source, by, options, credits)
         needed = any(it.credits and not it.courses for it in levels)
         if needed and not transcript.results["credits"].count():
@@ -76,15 +68,9 @@ def caseload(
         outlook.survey(transcript, options, find_model)
         return _listed(transcript, outlook, levels, top)
 
-    if not (reading.get("by") or (course and keeps_caseload(course))):
-        reading["by"] = ("course",)
-    if course is None:
-        return run(**reading)
-    from reducta.school.following.weekly import kept_list  # Pydantic is slow to import
-
-    kept = kept_list("caseload", course, roster, reading, run)
-    assert isinstance(kept, Caseload)
-    return kept
+    if not (settings.get("by") or ((course := settings.get("course")) and keeps_caseload(course))):
+        settings["by"] = ("course",)
+    return make_list("caseload", settings, run)
 
 
 def keeps_caseload(course: str | PathLike[str]) -> bool:

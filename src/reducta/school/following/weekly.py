@@ -11,7 +11,12 @@ from reducta.messages import Message, SettingName
 from reducta.school.findings import Forecast
 from reducta.school.following.changes import followed
 from reducta.school.following.lists import KeptList
-from reducta.school.following.mix_ups import older_sheet, require_latest_log, require_same_class
+from reducta.school.following.mix_ups import (
+    older_sheet,
+    require_latest_log,
+    require_marking_ended,
+    require_same_class,
+)
 from reducta.school.following.store import Store, course_path, latest_class
 from reducta.school.reading.activity.term import Period
 from reducta.school.remembered import with_answers
@@ -19,7 +24,7 @@ from reducta.settings import SameClass, answers, settings_of
 
 MOST_STUDENTS = 200_000  # in a kept list; see docs/limits.md
 
-_ONE_OFF = ("as_of", "until", "shift")
+_ONE_OFF = ("as_of", "until", "shift", "blanks", "top", "level")
 _ONLY_IF_ASKED = ("sheet", "encoding")
 _OF_ONE_CLASS = ("start",)
 _BY_COLUMN = ("out_of", "means", "chapter", "ignore", "use")  # each week may add to these
@@ -32,7 +37,7 @@ def kept_list(
     given: Mapping[str, Any],
     run: Callable[..., Forecast],
 ) -> Forecast:
-    """`run` takes the settings about how to read the sheet, of which some are `given`."""
+    """`run` takes the command's settings, of which some are `given`."""
     path, kept = course_path(course), {}
     if path.exists():
         with latest_class(path) as store:
@@ -82,6 +87,8 @@ def kept_list(
             store = Store(store.file, store.number + 1)
         if given.get("as_of") is None:
             require_latest_log(store, new)
+        if given.get("blanks") is None:
+            require_marking_ended(store, new)
         older = () if given.get("until") else older_sheet(store, new)
         key = "follow.replaced" if new.as_of in store.dates else "follow.kept"
         store.remember(merged)

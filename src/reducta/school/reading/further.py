@@ -28,7 +28,9 @@ from reducta.school.reading.join import Match, match_students, people_of, with_m
 from reducta.school.reading.plan import Request
 from reducta.school.reading.roster import read_students
 from reducta.school.reading.sheet import ClassSheet, class_sheet
+from reducta.school.reading.statuses import awaiting_marks
 from reducta.school.reading.submissions.shape import LongForm, find_long_form, headed
+from reducta.school.reading.vocabulary import ends_with
 
 _FEWEST_LOGGED = 0.1  # of a class. With fewer, it is not the class that did nothing.
 _KINDS = {
@@ -73,7 +75,7 @@ def with_further(sheet: ClassSheet, request: Request) -> Further:
             found = open_further(source, options)
             sources += found.annexes if isinstance(found, Grid) else ()
             if isinstance(found, Grid):
-                sheet, records = _with_table(sheet, found, options)
+                sheet, records = _with_table(sheet, found, request)
             else:
                 match = match_students(sheet, found.people, found.source, options, _FEWEST_LOGGED)
                 records = [(found, match)]
@@ -104,17 +106,29 @@ def handed_in_by(
     if header_place(times[0].stem, "week") is not None:
         days = replace(days, numbers=days.numbers * WEEK)
     later = Period.parse(options.start, options.as_of).after(days, sheet.grid.source)
-    assessment, mark = (
-        replace(field, cells=field.cells.set(later, None)) for field in (form.assessment, form.mark)
-    )
-    fields = list(sheet.fields)
-    fields[assessment.at], fields[mark.at] = assessment, mark
-    return replace(sheet, fields=tuple(fields)), replace(form, assessment=assessment, mark=mark)
+    emptied = (replace(it, cells=it.cells.set(later, None)) for it in (form.assessment, form.mark))
+    return _reformed(sheet, LongForm(form.student, *emptied))
+
+
+def being_marked(
+    sheet: ClassSheet, form: LongForm, request: Request
+) -> tuple[ClassSheet, LongForm]:
+    """In mid-term, a submission that has its time and no mark is still to be marked."""
+    times = [field for field in sheet.fields if ends_with(field.header, "handed_in")]
+    if request.needs_outcome or not times:
+        return sheet, form
+    return _reformed(sheet, replace(form, mark=awaiting_marks(form.mark, times[0])))
 
 
 def has_days(sheet: ClassSheet) -> bool:
     """Whether a gradebook holds a register or dates of withdrawal."""
     return any(map(_is_withdrawal, sheet.fields)) or bool(registers.find_register(sheet.fields))
+
+
+def _reformed(sheet: ClassSheet, form: LongForm) -> tuple[ClassSheet, LongForm]:
+    fields = list(sheet.fields)
+    fields[form.assessment.at], fields[form.mark.at] = form.assessment, form.mark
+    return replace(sheet, fields=tuple(fields)), form
 
 
 def _of_workbook(grids: Sequence[Grid]) -> Grid:
@@ -178,14 +192,15 @@ def _own_register(
 
 
 def _with_table(
-    sheet: ClassSheet, grid: Grid, options: Options
+    sheet: ClassSheet, grid: Grid, request: Request
 ) -> tuple[ClassSheet, list[tuple[Records, Match]]]:
     """Join a register, a completion report or a sheet of marks, wide or long."""
-    other, file = class_sheet(grid), grid.source
+    other, file, options = class_sheet(grid), grid.source, request.options
     plain = Options(attempts=options.attempts)
     if form := find_long_form(other, other.grid, plain):
         from reducta.school.reading.submissions.pivot import pivot
 
+        other, form = being_marked(other, form, request)
         other = class_sheet(pivot(*handed_in_by(other, form, options), plain).grid)
     people = people_of(other, sheet, options)
     match = match_students(sheet, people, file, options)

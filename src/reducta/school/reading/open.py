@@ -12,7 +12,7 @@ from reducta.messages import Message
 from reducta.school.gradebook import Column, Gradebook, Options, Outcome
 from reducta.school.reading.activity.logs import is_log
 from reducta.school.reading.activity.summing_up import with_signs
-from reducta.school.reading.further import handed_in_by, has_days, with_further
+from reducta.school.reading.further import being_marked, handed_in_by, has_days, with_further
 from reducta.school.reading.join import with_outcomes
 from reducta.school.reading.plan import Request, plan_reading
 from reducta.school.reading.sheet import ClassSheet, class_sheet
@@ -117,6 +117,7 @@ def read_whole(table: Table, request: Request) -> Gradebook:
         return _read_wide(sheet, replace(request, whole_class=False))
     from reducta.school.reading.submissions.pivot import pivot
 
+    sheet, form = being_marked(sheet, form, request)
     wide = pivot(*handed_in_by(sheet, form, request.options), request.options)
     request = request.choosing(id=form.student.name)
     try:
@@ -129,8 +130,8 @@ def read_whole(table: Table, request: Request) -> Gradebook:
     # Those with an outcome and no submission come last. If most passed, they were in other classes.
     added = [] if book.failed is None else book.failed[wide.grid.height :].tolist()
     if added.count(0) >= max(_SURELY_OTHERS, added.count(1) + 1):
-        return _read_wide(sheet, replace(request, whole_class=False))
-    return book
+        book = _read_wide(sheet, replace(request, whole_class=False))
+    return replace(book, pivoted=True)
 
 
 def _read_wide(sheet: ClassSheet, request: Request) -> Gradebook:

@@ -1,4 +1,4 @@
-"""A status beside a mark, such as 待批阅 or Excused, which says more than the mark does."""
+"""What stands beside a mark and says more: a status such as 待批阅, or a time of submission."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,13 +27,26 @@ def with_statuses(fields: Sequence[Field]) -> tuple[list[Field], list[Message]]:
             result[mark.at] = replace(mark, cells=cells) if said else mark
             result[status.at] = replace(status, role="extra")
             read |= said
+    for times in (field for field in fields if ends_with(field.header, "handed_in")):
+        if mark := _mark_of(times, fields, several=False):
+            result[mark.at] = awaiting_marks(result[mark.at], times)
     return result, [Message("reading.statuses", words=listed(sorted(read)))] if read else []
+
+
+def awaiting_marks(mark: Field, times: Field) -> Field:
+    """Work that has a time of submission and no mark was not missed, but is still to be marked."""
+    waiting = mark.cells.is_null() & times.cells.is_not_null()
+    if waiting.any():
+        waiting &= as_text(times.cells).str.contains(r"\d")
+    if not (waiting.any() and mark.cells.count()):
+        return mark
+    return replace(mark, cells=as_text(mark.cells).set(waiting, "?"))
 
 
 def _mark_of(status: Field, fields: Sequence[Field], several: bool) -> Field | None:
     """The column that a status is named after. A lone "Status" is the student's, not a mark's."""
     nearby = fields[max(0, status.at - _FARTHEST) : status.at][::-1]
-    subject = without(status.header, "status", "score")
+    subject = without(status.header, "status", "handed_in", "score")
     if not subject:
         return nearby[0] if several and nearby and nearby[0].has_marks else None
     for field in (*nearby, *fields[status.at + 1 : status.at + 2]):
