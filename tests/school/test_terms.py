@@ -13,6 +13,7 @@ import reducta
 from reducta import ReductaError
 from reducta.school.counting import sketch
 from reducta.school.counting.bins import NO_CODE
+from reducta.school.terms import Term
 
 CASES = Path(__file__).parents[1] / "cases" / "gradebooks"
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -190,6 +191,18 @@ def test_and_so_is_one_of_its_several_classes():
     assert sizes(model.update(second)) == [60, 40]
     assert list(model.update(second).rules) == list(reducta.learn(pl.concat([first, second])).rules)
     assert sizes(model.update(make_class(2, students=40))) == [100, 40]
+
+
+def test_a_class_that_a_version_1_models_passes_and_fails_may_hold_is_asked_about():
+    first, second = (make_class(seed, students=40, quizzes=3) for seed in range(2))
+    model = reducta.learn(first, method="dla").update(second)
+    digests = tuple(term.digests[0] for term in model.terms)
+    merged = Term("old.json", model.fitted.patterns, digests)
+    model = reducta.Model.of(model.course.holding([merged], model.fitted))
+    with pytest.raises(ReductaError, match="very like"):
+        model.update(corrected(second))
+    assert sizes(model.update(corrected(second), replace=1)) == [40, 40]
+    assert sizes(model.update(corrected(second), replace=0)) == [80, 40]
 
 
 def test_adding_a_class_does_not_learn_afresh(monkeypatch, tmp_path):

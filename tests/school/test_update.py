@@ -71,9 +71,17 @@ def test_the_same_batch_twice_is_refused_in_any_order(method):
             model.update(batch)
 
 
-def test_other_students_with_the_same_marks_are_welcome():
-    model = reducta.learn(make_class(0)).update(make_class(0, prefix="other"))
-    assert model.findings.student_count == 400
+@pytest.mark.parametrize("method", ["validated", "dla"])
+@pytest.mark.parametrize("size", [12, 200, 3_000])
+def test_the_same_marks_under_other_ids_are_asked_about(method, size):
+    model = reducta.learn(make_class(0, students=size), method=method)
+    copy = make_class(0, students=size, prefix="other").reverse()
+    copy[0, "Quiz2"] = "7"
+    with pytest.raises(ReductaError, match="very like") as error:
+        model.update(copy)
+    assert (error.value.setting, error.value.choices) == ("replace", ("1", "0"))
+    counts = [model.update(copy, replace=it).stages.student_count for it in (1, 0)]
+    assert counts == [size, 2 * size]
 
 
 def test_an_assessment_that_a_class_was_not_set_is_unknown():

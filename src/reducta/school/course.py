@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from reducta.errors import ReductaError
+from reducta.errors import Question, ReductaError
 from reducta.messages import Message
 from reducta.rough.rules.rulelist import RuleList
 from reducta.school.cohort import Unwanted
@@ -15,7 +15,7 @@ from reducta.school.gradebook import Column, Outcome
 from reducta.school.methods.fitted import FittedRules, method_named
 from reducta.school.methods.validation import on_later
 from reducta.school.reading.outcomes import is_code
-from reducta.school.terms import MOST, Term, identical, shared, without
+from reducta.school.terms import MOST, Term, identical, is_among, may_be_copy, shared, without
 
 
 class Learned(NamedTuple):
@@ -157,7 +157,8 @@ class Course:
             if kept is not chosen and new.digests[0] in kept.digests:
                 raise seen_before
             of_kept, of_new = (0, 0) if number == 0 or kept is chosen else shared(kept, new)
-            if kept is chosen or of_kept >= MOST:
+            # The classes of a version 1 model are one term, of which a class replaces only itself.
+            if (kept is chosen and len(kept.digests) == 1) or of_kept >= MOST:
                 if kept is not chosen and identical(kept, new):
                     raise seen_before
                 terms += [new] * (new not in terms)
@@ -165,12 +166,18 @@ class Course:
                 notes += [Message("course.lost_activity")] * bool(kept.days and not new.days)
             elif max(of_kept, of_new) > 0.5:
                 raise ReductaError(Message("course.overlaps", **values), "replace")
-            elif number != 0 and kept.sketch is None and (rest := without(kept, new)):
+            elif kept is chosen or (number != 0 and kept.sketch is None and is_among(kept, new)):
+                rest = without(kept, new)
                 terms += [rest] * bool(rest.student_count)
                 count = kept.student_count - rest.student_count
                 notes.append(Message("course.taken_out", count=count, **values))
             else:
                 terms.append(kept)
+        for place, kept in enumerate(self.terms, 1) if number is None and not notes else ():
+            if may_be_copy(kept, new):
+                values = {"source": new.source, "number": place, "kept": kept.source}
+                message = Message("course.look_alike", **values)
+                raise ReductaError.asking([Question("replace", message, (str(place), "0"))])
         return terms + [new] * (new not in terms), tuple(notes)
 
     def _relearned(self, terms: Sequence[Term], columns: Sequence[Column]) -> "Course":

@@ -205,7 +205,13 @@ class KeptCourse:
             return made
 
         def update(**settings: Any) -> Model:
-            return amend(course, lambda known: known.update(source, **settings))
+            try:
+                return amend(course, lambda known: known.update(source, **settings))
+            except ReductaError as error:
+                if error.setting != "replace":  # which a review does not take
+                    raise
+                lines = [*error.message.lines, Message("review.add_apart")]
+                raise ReductaError(Message("common.lines", lines=lines)) from error
 
         has_terms = course.exists() and KeptCourse(course).has_terms()
         if has_terms or (model.exists() and load(model).terms):

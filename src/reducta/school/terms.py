@@ -19,6 +19,8 @@ from reducta.school.counting.sketch import Keys, Sketch
 MOST = 2 / 3  # of a class's students
 
 _CHANCE = 1e-4  # a likeness counts if two different classes would show it less often
+_DOUBT = 1e-3  # and it is asked about if they would show it less often than this
+_MOST_CORRECTED = 0.05  # of a class's students, or one, whose passes and fails a correction changes
 _FEWEST_CURVED = 10  # marks; fewer may all differ by the same amount by chance
 _MOST_COMPARED = 10**8  # bins, in the search for the rows that corrected ones were
 
@@ -79,6 +81,18 @@ def shared(kept: Term, new: Term) -> tuple[float, float]:
     return (count / sizes[0], count / sizes[1]) if count else (0, 0)
 
 
+def may_be_copy(kept: Term, new: Term) -> bool:
+    """Whether a class that is not `shared` is too like a kept one to be added unasked."""
+    if kept.sketch and new.sketch:
+        return _rows_recur(kept.sketch, new.sketch) or _too_alike(kept, new, _DOUBT)
+    if len(kept.digests) == 1:
+        return _too_alike(kept, new, _DOUBT)
+    # Merged classes may hold nearly all the patterns of a stranger too, so nothing can be proved.
+    ours, theirs, _ = _counts(kept, new)
+    lacking, size = int((theirs - ours).clip(0).sum()), new.student_count
+    return size >= _FEWEST_CURVED and lacking <= max(1, _MOST_CORRECTED * size)
+
+
 def identical(kept: Term, new: Term) -> bool:
     """Whether a new term of the same students has nothing that the kept one lacks."""
     if not (kept.sketch and new.sketch and {*new.assessments} <= {*kept.assessments}):
@@ -88,16 +102,19 @@ def identical(kept: Term, new: Term) -> bool:
     return no_new_days and np.array_equal(ours, theirs) and _same_cells(kept.sketch, new.sketch)
 
 
-def without(merged: Term, new: Term) -> Term | None:
-    """The rest of a version 1 model's students, if the new class is among them. Else None."""
-    ours, theirs, codes = _counts(merged, new)
-    found, size = np.minimum(ours, theirs), new.student_count
+def is_among(merged: Term, new: Term) -> bool:
+    """Whether a class is surely among a version 1 model's students."""
+    (ours, theirs, _), size = _counts(merged, new), new.student_count
     # Good and Turing's estimate of the chance that a stranger has one of the patterns.
     chance = 1 - ((ours == 1).sum() - 1) / merged.student_count
     share = int(theirs.sum(where=ours > 0)) / size
-    if found.sum() < MOST * size or not _beyond_chance(share, chance, size):
-        return None
-    patterns = merged.patterns
+    return np.minimum(ours, theirs).sum() >= MOST * size and _beyond_chance(share, chance, size)
+
+
+def without(merged: Term, new: Term) -> Term:
+    """The rest of a version 1 model's students, once those of a class are taken out."""
+    ours, theirs, codes = _counts(merged, new)
+    found, patterns = np.minimum(ours, theirs), merged.patterns
     rows, wanted = codes[: len(patterns.codes)], theirs - found
     blocks, firsts = number_rows(codes)
     left = _subtract(patterns.counts, blocks[: len(rows)], found)
@@ -162,6 +179,28 @@ def _marks_agree(
     return alike and (by_name or _beyond_chance(share, chance, count))
 
 
+def _rows_recur(ours: Sketch, theirs: Sketch) -> bool:
+    """Whether most rows of marks of one class are in the other, under whatever ids.
+
+    Rows are compared whole, and then less any one mark, which may have been corrected. The chance
+    of a match is how often two classmates match.
+    """
+    if not (cells := np.vstack(_in_common(ours, theirs))).size or not len(ours.keys):
+        return False
+    weights = np.random.default_rng(0).integers(2**63, size=cells.shape[1], dtype=np.uint64)
+    terms = np.nan_to_num(cells + 0, nan=-1).view(np.uint32).byteswap() * (2 * weights + 1)
+    whole = terms.sum(axis=1, keepdims=True)
+    for hashes in (whole, whole - terms + weights):
+        blocks = np.unique(hashes, return_inverse=True)[1].reshape(hashes.shape)
+        few, many = sorted(np.split(blocks, [len(ours.keys)]), key=len)
+        counts = np.bincount(many.ravel(), minlength=blocks.size)
+        chance = ((counts[many] > 1).any(axis=1).sum() + 0.5) / (len(many) + 1)
+        share = float((counts[few] > 0).any(axis=1).mean())
+        if share >= MOST and _beyond_chance(share, chance, len(few), _DOUBT):
+            return True
+    return False
+
+
 def _curves(before: NDArray[np.float32], after: NDArray[np.float32]) -> NDArray[np.float32]:
     """The points that were added to each assessment, as the median of the students' gains."""
     marked = np.isfinite(before) & np.isfinite(after)
@@ -169,15 +208,15 @@ def _curves(before: NDArray[np.float32], after: NDArray[np.float32]) -> NDArray[
     return np.array([np.median(it) if len(it) >= _FEWEST_CURVED else 0 for it in gains], np.float32)
 
 
-def _beyond_chance(share: float, chance: float, trials: int) -> bool:
+def _beyond_chance(share: float, chance: float, trials: int, level: float = _CHANCE) -> bool:
     """By Chernoff's bound on a binomial tail."""
     if share <= chance:
         return False
     rest = (1 - share) * log((1 - share) / (1 - chance)) if share < 1 else 0
-    return trials * (share * log(share / chance) + rest) > -log(_CHANCE)
+    return trials * (share * log(share / chance) + rest) > -log(level)
 
 
-def _too_alike(kept: Term, new: Term) -> bool:
+def _too_alike(kept: Term, new: Term, level: float = _CHANCE) -> bool:
     """Whether the counts of the patterns are closer than those of two samples ever are.
 
     That is the lower tail of the chi-square test of homogeneity, by Chernoff's bound.
@@ -189,7 +228,7 @@ def _too_alike(kept: Term, new: Term) -> bool:
     gaps = (ours / size - theirs / other) ** 2 * size * other / (ours + theirs)
     freedom = len(gaps) - 1
     ratio = max(float(gaps.sum()) / max(1, freedom), 1e-3)
-    return ratio < 0.5 and freedom / 2 * (log(ratio) + 1 - ratio) < log(_CHANCE)
+    return ratio < 0.5 and freedom / 2 * (log(ratio) + 1 - ratio) < log(level)
 
 
 def _counts(kept: Term, new: Term) -> tuple[NDArray[np.int64], NDArray[np.int64], Codes]:
