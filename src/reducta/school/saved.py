@@ -78,7 +78,8 @@ def amend(path: str | PathLike[str], change: Callable[[Model], Model]) -> Model:
 
 def _model(opened: "Opened") -> Model:
     course, stages = opened.course, opened.stages
-    if stages is None:
+    # A model file leaves out any column whose rules would name people.
+    if stages is None or len(stages.columns) < len(course.columns):
         return Model.of(course)
     if course.terms and stages.fitted is None:
         # The model file names only the labels that its rules do.
