@@ -21,7 +21,13 @@ from reducta.school.reading.activity import registers
 from reducta.school.reading.activity.dates import Days, read_days
 from reducta.school.reading.activity.logs import find_log, read_log
 from reducta.school.reading.activity.records import Records, header_place
-from reducta.school.reading.activity.term import Counts, Period, have_left, on_one_calendar
+from reducta.school.reading.activity.term import (
+    Counts,
+    Period,
+    have_left,
+    held_so_far,
+    on_one_calendar,
+)
 from reducta.school.reading.fields import Field
 from reducta.school.reading.headers import column_key
 from reducta.school.reading.join import Match, match_students, people_of, with_marks
@@ -225,7 +231,7 @@ def _with_activity(
     options: Options,
 ) -> Further:
     students = read_students(sheet.grid, sheet.roster(options.id), [])
-    ids, files = students.ids, []
+    ids, files, notes = students.ids, [], list(sheet.notes)
     unknown = np.zeros(len(ids), np.bool_)
     for records, match in matched:
         rows = match.theirs.replace_strict(
@@ -237,6 +243,10 @@ def _with_activity(
         if counts.is_empty():
             raise ReductaError(Message("activity.nothing", file=records.source))
         files.append(Counts(records.source, counts, records.clock))
+        if period.as_of is None and (held := held_so_far(files[-1])).rows.height < counts.height:
+            ahead = counts["day"].n_unique() - held.rows["day"].n_unique()
+            notes.append(Message("activity.filled_ahead", file=records.source, count=ahead))
+            files[-1] = held
         if records.kind != "register":
             unknown |= ids.is_in(match.namesakes.implode()).to_numpy()
     left = Days(pl.repeat(None, len(ids), dtype=pl.Int32, eager=True), "term")
@@ -246,7 +256,6 @@ def _with_activity(
             cells = students.once(withdrawal.cells)
             left = read_days(cells, sheet.grid.source, options.date_order)
     activity, counted = on_one_calendar(files, left, unknown, period)
-    notes = list(sheet.notes)
     for (records, match), count in zip(matched, counted, strict=True):
         notes.append(Message(_KINDS[records.kind], file=records.source))
         notes += [match.note(count)] if match.column else []

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import polars as pl
@@ -133,3 +133,32 @@ def test_a_lesson_that_nobody_came_to_was_not_held(symbols):
     to_come = {day: pl.Series([symbols[2]] * 3) for day in ("29 Sep 2026", "6 Oct 2026")}
     book = read(CLASS, register(DATES, symbols).with_columns(**to_come))
     assert (counted(book), book.activity.day) == ([0, 1, 3], 21)
+
+
+def filled_ahead(headers, held):
+    """Of thirty students, three miss each lesson that was held."""
+    ids = pl.int_range(30, eager=True)
+    cells = {
+        name: ((ids % 10 == at) & (at < held)).replace_strict({True: "A", False: "P"})
+        for at, name in enumerate(headers)
+    }
+    return pl.DataFrame({"Student ID": ids + 55_000, **cells})
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%d %b", None])
+@pytest.mark.parametrize("to_come", [1, 2, 8])
+def test_lessons_that_are_filled_in_ahead_were_not_held(spelling, to_come):
+    days = [date.today() + timedelta(7 * week - 2) for week in range(-3, to_come + 1)]
+    weeks = [f"Week {number}" for number in range(1, len(days) + 1)]
+    sheet = filled_ahead([day.strftime(spelling) for day in days] if spelling else weeks, 4)
+    found, expected = read(sheet).activity, read(sheet[:, :5]).activity
+    if spelling or to_come > 1:
+        assert (found.day, found.start) == (expected.day, expected.start)
+        assert found.counts["lessons"].sum() == 4 * 30
+    else:  # all may well have come to one lesson
+        assert found.counts["lessons"].sum() == 5 * 30
+
+
+def test_lessons_up_to_the_day_asked_for_were_held_though_all_came():
+    sheet = filled_ahead([f"Week {number}" for number in range(1, 9)], 4)
+    assert read(sheet, as_of=49).activity.counts["lessons"].sum() == 7 * 30

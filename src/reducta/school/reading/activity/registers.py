@@ -148,10 +148,10 @@ def _names_attendance(field: Field) -> bool:
 
 def _lesson_days(lessons: Sequence[Field], file: str, order: str | None) -> tuple[list[int], Clock]:
     headers = [field.header for field in lessons]
-    weeks = [re.fullmatch(r"\D*(\d\d?)\D*", header) for header in headers]
-    if all(weeks):
-        return [WEEK * int(week[1]) for week in weeks if week], "lesson"
     if all(map(_is_date, headers)):
         days = read_days(pl.Series(headers), file, order)
         return days.numbers.to_list(), days.clock
+    weeks = [re.fullmatch(r"\D*(\d\d?)\D*", header) for header in headers]
+    if all(weeks):
+        return [WEEK * int(week[1]) for week in weeks if week], "lesson"
     return [WEEK * number for number in range(1, len(lessons) + 1)], "lesson"

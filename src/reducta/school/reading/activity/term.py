@@ -19,6 +19,7 @@ When = date | int | str | None
 _FIRST_DAY_SHARE = 0.2  # of the class, seen on one day: more than look in before the term
 _FOLLOWING = slice(3, 3 + 2 * WEEK)  # days after an announcement, when all have read it
 _LATEST_START = 12 * WEEK  # days of term without any event, after which the start must be wrong
+_CHANCE_OF_NO_ABSENCE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,26 @@ class Period:
         if days.clock == "yearless":
             numbers = in_years_near(numbers, last, until=False)
         return (numbers > (last - EPOCH).days).fill_null(False)
+
+
+def held_so_far(file: Counts) -> Counts:
+    """A register without the lessons at its end at which all were entered as present in advance.
+
+    Those are later than today, or are several in which chance would have brought an absence.
+    """
+    if "lessons" not in file.rows:
+        return file
+    days = file.rows.group_by("day").agg(pl.col("lessons", "absences").sum()).sort("day")
+    taken = int(days["absences"].cum_sum().arg_max() or 0) + 1  # up to the last with an absence
+    rate = days["absences"].to_numpy().sum() / days["lessons"][:taken].to_numpy().sum()
+    chance = (1 - rate) ** days["lessons"][taken:].to_numpy().sum()
+    count = taken if days.height > taken + 1 and chance < _CHANCE_OF_NO_ABSENCE else days.height
+    if file.clock in ("date", "yearless"):
+        dates, today = days["day"], date.today()
+        dates = dates if file.clock == "date" else in_years_near(dates, today, until=False)
+        past = int((dates <= (today - EPOCH).days).sum())
+        count = min(count, past) if past >= taken else count
+    return replace(file, rows=file.rows.filter(pl.col("day") <= days["day"][count - 1]))
 
 
 def on_one_calendar(
