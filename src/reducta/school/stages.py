@@ -2,9 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,13 +17,12 @@ from reducta.school.findings import Quality, Validation
 from reducta.school.gradebook import Column
 from reducta.school.methods.features import Attributes
 from reducta.school.methods.fitted import FAIL, FittedRules, is_warning
+from reducta.school.methods.validation import stage_lengths
 from reducta.school.unmarked import Gaps
 
 MOST_RULES = 12  # of a stage, so that a model's size does not follow the class's
 
-_EVERY_MARK = 16  # each of the first so many marks ends a stage
 _COUNTS_A_DAY = 6  # numbers of marks that have a stage on one day of term
-_GROWTH = 1.15  # and later stages grow by this factor, so that 300 marks make under 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +163,7 @@ def plan_stages(columns: Sequence[Column]) -> list[Places]:
     marks = [place for place, column in enumerate(columns) if column.kind == "mark"]
     others = [place for place in range(len(columns)) if place not in (*marks, *_signs(columns))]
     plan = {tuple(others), tuple(range(len(columns)))}
-    for count in _lengths(len(marks)):
+    for count in stage_lengths(len(marks)):
         plan.add(tuple(marks[:count]))
         for order in (marks, _side_by_side(columns, marks)):
             plan.add(tuple(sorted(others + order[:count])))
@@ -179,7 +177,7 @@ def _signs(columns: Sequence[Column]) -> Places:
 def _plan_of_day(columns: Sequence[Column], progress: float) -> list[Places]:
     """The signs alone, with every mark, and with about as many as are due so far into the term."""
     marks = {place for place, column in enumerate(columns) if column.kind == "mark"}
-    counts = [0, *_lengths(len(marks))]
+    counts = [0, *stage_lengths(len(marks))]
     nearest = sorted(counts, key=lambda count: abs(count - progress * len(marks)))[:_COUNTS_A_DAY]
     plan = {
         tuple(sorted({*places, *_signs(columns)}))
@@ -187,13 +185,6 @@ def _plan_of_day(columns: Sequence[Column], progress: float) -> list[Places]:
         if len(marks.intersection(places)) in (0, *nearest, len(marks))
     }
     return sorted(plan - {()}, key=lambda places: (len(places), places))
-
-
-def _lengths(most: int) -> Iterator[int]:
-    count = 0
-    while count < most:
-        count = min(most, count + 1 if count < _EVERY_MARK else ceil(count * _GROWTH))
-        yield count
 
 
 def _side_by_side(columns: Sequence[Column], marks: list[int]) -> list[int]:

@@ -4,7 +4,7 @@ A criterion's conditions form a chain in which each implies the next ("< 40", "<
 number per row, the first condition that it meets, tells which of them all it meets.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -35,6 +35,13 @@ class Chains:
 
     def take(self, rows: Rows) -> "Chains":
         return replace(self, levels=self.levels.take(rows, axis=1))
+
+    def on(self, attributes: Container[Hashable]) -> list[int]:
+        """The places of these attributes' chains."""
+        return [at for at, chain in enumerate(self.conditions) if chain[0].attribute in attributes]
+
+    def only(self, chains: list[int]) -> "Chains":
+        return Chains(tuple(self.conditions[at] for at in chains), self.levels[chains])
 
     def spell(self, premise: Premise) -> tuple[Condition, ...]:
         return tuple(self.conditions[chain][place] for chain, place in sorted(premise))

@@ -32,14 +32,17 @@ class Fit:
         prior = np.log(self.precision).sum() - self.precision @ self.weights**2
         return float(likelihood + (prior - np.linalg.slogdet(self.hessian)[1]) / 2)
 
-    def likeliest(self, precisions: Floats) -> Floats:
-        """The prior of highest marginal likelihood, taking the log likelihood as quadratic."""
+    def likeliest(self, precisions: Floats, besides: Floats) -> Floats:
+        """The prior of highest marginal likelihood, taking the log likelihood as quadratic.
+
+        `besides` is added to twice the logarithm of each one's.
+        """
         unit = np.eye(len(self.weights))
         hessians = self.hessian + (precisions - self.precision)[:, None] * unit
         pull = self.hessian @ self.weights
         gain = np.linalg.solve(hessians, pull) @ pull
         evidence = gain + np.log(precisions).sum(axis=1) - np.linalg.slogdet(hessians)[1]
-        best: Floats = precisions[evidence.argmax()]
+        best: Floats = precisions[(evidence + besides).argmax()]
         return best
 
     def chi_squares(self) -> Floats:
@@ -48,15 +51,14 @@ class Fit:
         scores: Floats = self.precision * self.weights**2 / np.maximum(1 - unexplained, 1e-9)
         return scores
 
-    def score_test(self, terms: Floats, labels: Floats, precision: float) -> Floats:
-        """The signed z-score that each of some further terms would get."""
+    def score_test(self, terms: Floats, labels: Floats) -> tuple[Floats, Floats]:
+        """The score of each of some further terms, and its variance: their Fisher information."""
         chances = logistic(self.log_odds)
-        weighted = terms * (chances * (1 - chances))
-        shared = self.design @ weighted.T
+        spread = chances * (1 - chances)
+        shared = (self.design * spread) @ terms.T
         known = (shared * np.linalg.solve(self.hessian, shared)).sum(axis=0)
-        variance = (weighted * terms).sum(axis=1) - known + precision
-        scores: Floats = terms @ (labels - chances) / np.sqrt(variance)
-        return scores
+        information = np.einsum("ij,ij,j->i", terms, terms, spread) - known
+        return terms @ (labels - chances), information
 
 
 def fit(design: Floats, labels: Floats, precision: Floats, start: Floats | None = None) -> Fit:

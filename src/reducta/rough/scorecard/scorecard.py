@@ -106,8 +106,7 @@ def _candidates(
 ) -> tuple[list[Premise], LeastSquares, Floats]:
     """Each cone of the reduct and summaries, each pattern, and last, the tiebreak itself."""
     chains, width = features.chains, features.chains.width
-    names = {*risk_model.reduct, *features.summaries}
-    used = [c for c, chain in enumerate(chains.conditions) if chain[0].attribute in names]
+    used = chains.on({*risk_model.reduct, *features.summaries})
     joint = [pattern for pattern in risk_model.patterns if len(pattern) > 1]
     premises: list[Premise] = [((c, p),) for c in used for p in range(len(chains.conditions[c]))]
     preference = np.array(

@@ -1,7 +1,8 @@
 """How the default method does on students that it has not seen. Each fold learns from scratch."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,8 @@ MOST_STUDENTS = 5_000  # enough to know an AUC to about 0.01
 FEWEST_STUDENTS = 30  # for rules to be called reliable
 RELIABLE_AUC = 0.6  # and what the AUC's whole interval must exceed
 
+_EVERY_MARK = 16  # each of the first so many marks ends a stage
+_GROWTH = 1.15  # and later stages grow by this factor, so that 300 marks make under 40
 _MOST_POINTS = 20  # on the timeline
 _AMPLE = 150  # students of each outcome, from which half a class teaches as much as all of it
 _VALIDATING = Message("model.validating")
@@ -104,7 +107,10 @@ def validate(sample: Patterns, quality: Callable[[Places], Quality | None]) -> V
     """The rules' quality beside their rivals', after each assessment, and under resampling."""
     columns = sample.columns
     marks = [place for place, column in enumerate(columns) if column.kind == "mark"]
-    points = marks[:: -max(1, -(-len(marks) // _MOST_POINTS))][::-1]
+    lengths = list(stage_lengths(len(marks)))[::-1]
+    points = [marks[count - 1] for count in lengths[:: ceil(len(lengths) / _MOST_POINTS) or 1]][
+        ::-1
+    ]
     counts = sorted({len(columns), *(place + 1 for place in points)}, reverse=True)  # longest first
     found = for_each(quality, [tuple(range(n)) for n in counts], len(sample.codes) * len(columns))
     if (rules := found[0]) is None:
@@ -115,6 +121,14 @@ def validate(sample: Patterns, quality: Callable[[Places], Quality | None]) -> V
     average, last = (folded.average(), folded.last()) if marks else (None, None)
     reliable = not reliability_warnings(sample.student_count, sample.failing_count, rules)
     return Validation(rules, average, last, reliable, FOLDS, folded.stability(), timeline)
+
+
+def stage_lengths(most: int) -> Iterator[int]:
+    """The numbers of marks after which a model has rules."""
+    count = 0
+    while count < most:
+        count = min(most, count + 1 if count < _EVERY_MARK else ceil(count * _GROWTH))
+        yield count
 
 
 def reliability_warnings(
