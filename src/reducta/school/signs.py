@@ -176,6 +176,8 @@ def concern(average: Values, values: Mapping[Sign, Values]) -> Values:
 
 def centred(values: Values) -> Values:
     """Less the mean, and zero where unknown."""
+    if not np.isnan(total := values.sum()):
+        return values - float(total) / max(1, len(values))
     known = ~np.isnan(values)
     return np.where(known, values - values.sum(where=known) / max(1, known.sum()), 0.0)
 

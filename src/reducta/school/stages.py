@@ -38,7 +38,7 @@ class Stage:
     def of(cls, fitted: FittedRules) -> "Stage":
         patterns = fitted.patterns
         marks = [place for place, column in enumerate(patterns.columns) if column.kind == "mark"]
-        no_shows = any(not part.codes[:, marks].any(axis=1).all() for part in patterns.parts())
+        no_shows = bool(patterns.summed(lambda part: (~part.codes.T[marks].any(axis=0)).sum()))
         if fitted.base is not None:
             base_risk = float(logistic(np.array(fitted.base)))
             return cls(fitted.rules, fitted.weights, base_risk, no_shows)

@@ -1,14 +1,14 @@
 """Marks, numbers and averages as bins of one byte. Model files store these, so they are fixed."""
 
 from abc import ABC, abstractmethod
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reducta.errors import ReductaError
+from reducta.jit import kernel
 from reducta.messages import Message
 from reducta.school.gradebook import MISSED, PASSING_SHARE, UNKNOWN, Column
 
@@ -93,8 +93,8 @@ class Points(Binning):
 
     def codes(self, column: Column, cells: Cells) -> Codes:
         if column.kind == "mark":
-            bins = np.fmin(cells / bin_width(column.maximum) + (1 + SLACK), NO_CODE - 1)
-            codes: Codes = bins.clip(1).astype(np.uint8) - (cells == MISSED)
+            codes = np.empty(len(cells), np.uint8)
+            _bin_marks(_frozen(cells), bin_width(column.maximum), codes)
             return codes
         if column.kind in ("number", "sign"):
             return (np.searchsorted(_NUMBER_FLOORS, cells + SLACK, "right") - 1).astype(np.uint8)
@@ -121,28 +121,52 @@ def plain(number: float) -> float:
     return int(number) if number.is_integer() else number
 
 
-def running_averages(columns: Sequence[Column], cells: Iterable[Cells]) -> Iterator[Cells]:
-    """After each mark, the weighted mean share of the maximum. Missed is 0; unknown is left out."""
-    total, known = np.zeros(1), np.zeros(1)
-    for column, marks in zip(columns, cells, strict=True):
-        total = total + np.fmax(marks, 0) / (
-            column.maximum / column.weight if column.weight else np.inf
-        )
-        known = known + ~np.isnan(marks) * column.weight
-        with np.errstate(invalid="ignore"):
-            average = total / known
-        yield average
-
-
 def average(columns: Sequence[Column], cells: Cells) -> Cells:
-    """The last running average of the marks among [columns, students] of cells."""
-    marks = Points().averaged(columns)
-    latest = deque([np.full(cells.shape[1], UNKNOWN)], maxlen=1)
-    latest.extend(running_averages([columns[at] for at in marks], (cells[at] for at in marks)))
-    return latest[0]
+    """Of the marks among [columns, students] of cells: the weighted mean share of the maximum.
+
+    Missed work counts as 0, and unknown work is left out.
+    """
+    sums = np.zeros((2, cells.shape[1]))
+    for at in Points().averaged(columns):
+        _add(columns[at], cells[at], sums)
+    with np.errstate(invalid="ignore"):
+        mean: Cells = sums[0] / sums[1]
+    return mean
 
 
-def bin_averages(columns: Sequence[Column], cells: Iterable[Cells]) -> Iterator[Codes]:
-    for average in running_averages(columns, cells):
-        bins = np.minimum(average * AVERAGE_BINS + SLACK, NO_CODE - 1)
-        yield np.fmin(bins, NO_CODE).astype(np.uint8)
+def bin_averages(columns: Sequence[Column], cells: Sequence[Cells]) -> list[Codes]:
+    """The bins of the `average` after each mark."""
+    sums = np.zeros((2, len(cells[0]) if cells else 0))
+    return [_add(column, marks, sums) for column, marks in zip(columns, cells, strict=True)]
+
+
+def _add(column: Column, marks: Cells, sums: Cells) -> Codes:
+    divisor = column.maximum / column.weight if column.weight else np.inf
+    bins = np.empty(len(marks), np.uint8)
+    _add_marks(_frozen(marks), divisor, float(column.weight), sums[0], sums[1], bins)
+    return bins
+
+
+def _frozen(cells: Cells) -> Cells:
+    """Numba would compile a kernel again for each layout, and for arrays that may be written."""
+    view = np.ascontiguousarray(cells).view()
+    view.flags.writeable = False
+    return view
+
+
+@kernel
+def _add_marks(
+    marks: Cells, divisor: float, weight: float, total: Cells, known: Cells, bins: Codes
+) -> None:
+    for row in range(len(marks)):
+        total[row] += marks[row] / divisor if marks[row] > 0 else 0.0
+        known[row] += 0.0 if np.isnan(marks[row]) else weight
+        place = total[row] / known[row] * AVERAGE_BINS + SLACK
+        bins[row] = np.int32(min(place, NO_CODE - 1) if known[row] else NO_CODE)
+
+
+@kernel
+def _bin_marks(marks: Cells, width: float, bins: Codes) -> None:
+    for row in range(len(marks)):
+        place = min(marks[row] / width + (1 + SLACK), NO_CODE - 1) if marks[row] > 0 else 1.0
+        bins[row] = np.int32(0.0 if marks[row] == MISSED else place)

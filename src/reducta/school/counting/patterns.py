@@ -6,6 +6,7 @@ The bins depend on a column's maximum and never on its marks, so the counts of t
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,16 +18,18 @@ from reducta.school.counting.bins import NO_CODE, Binning, Cells, Codes, bin_ave
 from reducta.school.gradebook import Column
 
 Places = tuple[int, ...]  # of some columns, in rising order
+Result = TypeVar("Result")
 
 _FEWEST_DESCRIBED = 10  # marks; the mean of fewer is chance, and tells too much of each
 _CHUNK = 1 << 16  # rows at a time, so that work on them stays in the processor's cache
 _PER_BUCKET = 64  # rows, at most and on average, so that the buckets stay in the cache
 _WORTH_MERGING = 1 << 20  # rows; fewer take too little memory to be worth merging before the end
+_FEW_REPEATS = 0.1  # the share of the rows that may repeat one, among more than that
 
 
 @dataclass(frozen=True, eq=False)
 class Patterns:
-    """Distinct rows of bins, and how many students have each.
+    """Rows of bins, and how many students have each. Only among millions may a few rows repeat.
 
     A row holds a bin per column, then the outcome (1 for failed). If the binning asks for it, it
     goes on with the average after each mark. That is taken before binning,
@@ -43,20 +46,24 @@ class Patterns:
     def failed(self) -> Codes:
         return self.codes[:, len(self.columns)]
 
-    @property
+    @cached_property
     def student_count(self) -> int:
         return int(self.counts.sum())
 
-    @property
+    @cached_property
     def failing_count(self) -> int:
-        return int(self.counts.sum(where=self.failed == 1))
+        return int(self.summed(lambda part: part.counts @ part.failed))
 
     @cached_property
     def histogram(self) -> NDArray[np.int64]:
         """[columns, bins]: the students in each."""
-        histogram = np.zeros((len(self.columns), NO_CODE + 1), np.int64)
-        _histogram(self.codes, self.counts, histogram)
-        return histogram
+
+        def count(part: Patterns) -> NDArray[np.int64]:
+            histogram = np.zeros((len(self.columns), NO_CODE + 1), np.int64)
+            _histogram(part.codes, part.counts, histogram)
+            return histogram
+
+        return self.summed(count)
 
     def described(self) -> tuple[Column, ...]:
         """The columns, each mark with its mean and spread. Passes and fails do not give those."""
@@ -109,6 +116,13 @@ class Patterns:
 
     def keep(self, places: Sequence[int]) -> "Patterns":
         """The patterns of just some columns, as if the others had never been there."""
+        first, *rest = self._each(lambda part: part._kept(places))
+        accumulator = PatternAccumulator(first)
+        while rest:
+            accumulator.add(rest.pop(0))
+        return replace(accumulator.patterns(), missed=first.missed)
+
+    def _kept(self, places: Sequence[int]) -> "Patterns":
         columns = tuple(self.columns[place] for place in places)
         every = self.binning.averaged(self.columns)
         marks = [place for place in every if place in places]
@@ -119,7 +133,7 @@ class Patterns:
                 self.binning.floors(self.columns[place], self.codes[:, place]) for place in marks
             ]
             averages = bin_averages([self.columns[place] for place in marks], cells)
-            codes[:, len(places) + 1 :] = np.array(list(averages)).T
+            codes[:, len(places) + 1 :] = np.array(averages).T
         missed = tuple(self.missed[place] for place in places)
         return Patterns(columns, self.binning, *merge_rows(codes, self.counts), missed)
 
@@ -133,22 +147,15 @@ class Patterns:
     def hashes(self) -> NDArray[np.uint64]:
         """A number per pattern that is the same on every machine and in every release."""
         hashes = np.zeros(len(self.codes), np.uint64)
-
-        def mix(rows: slice) -> None:
-            part = hashes[rows]
-            for column in self.codes[rows].T:
-                part += column
-                part *= np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
-                part ^= part >> np.uint64(29)
-
-        work.in_slices(mix, len(hashes), _CHUNK)
+        work.in_slices(lambda rows: _mix(self.codes[rows], hashes[rows]), len(hashes), _CHUNK)
         return hashes
 
     def summed(self, count: "Callable[[Patterns], NDArray[np.int64]]") -> NDArray[np.int64]:
-        """What `count` gives for each of the parts, added up. Several are counted at once."""
-        if len(self.codes) <= _CHUNK:
-            return count(self)
-        return reduce(np.add, work.on_threads(count, self.parts()))
+        """What `count` gives for each of the parts, added up."""
+        return reduce(np.add, self._each(count))
+
+    def _each(self, job: "Callable[[Patterns], Result]") -> list[Result]:
+        return [job(self)] if len(self.codes) <= _CHUNK else work.on_threads(job, self.parts())
 
     def parts(self) -> Iterator["Patterns"]:
         for rows in chunks(len(self.codes)):
@@ -165,6 +172,7 @@ class PatternAccumulator:
         self._first, self._missed = first, np.array(first.missed)
         self._codes, self._counts = bytearray(), bytearray()
         self._merged = 0  # the rows left by the last merge
+        self._repeat_rate = 1.0  # the share of its rows that it removed, over their number
 
     def add(self, part: Patterns) -> None:
         self._missed += part.missed
@@ -187,7 +195,12 @@ class PatternAccumulator:
         return codes, np.frombuffer(self._counts, np.int64)
 
     def _merge(self) -> None:
+        """Rows repeat as birthdays do: among twice as many, about twice the share."""
+        rows = len(self._counts) // 8
+        if rows * self._repeat_rate < _FEW_REPEATS:
+            return
         self._merged = _merge_in_place(*self._arrays())
+        self._repeat_rate = (rows + 1 - self._merged) / rows**2
         del self._codes[self._merged * self._first.codes.shape[1] :]
         del self._counts[self._merged * 8 :]
 
@@ -197,6 +210,17 @@ def _histogram(codes: Codes, counts: NDArray[np.int64], histogram: NDArray[np.in
     for row in range(len(counts)):
         for place in range(len(histogram)):
             histogram[place, codes[row, place]] += counts[row]
+
+
+@kernel
+def _mix(codes: Codes, hashes: NDArray[np.uint64]) -> None:
+    """Fibonacci hashing, of many rows in turn so that no step waits for the one before."""
+    for start in range(0, len(hashes), 64):
+        block, mixed = codes[start : start + 64], hashes[start : start + 64]
+        for place in range(block.shape[1]):
+            for row in range(len(mixed)):
+                product = (mixed[row] + block[row, place]) * np.uint64(0x9E3779B97F4A7C15)
+                mixed[row] = product ^ (product >> np.uint64(29))
 
 
 def _at_ranks(

@@ -35,10 +35,12 @@ class Tally:
             facts.append(by_label if column.kind == "category" else sums[0])
         # A category's bins are renumbered whenever it gains a label.
         steady = [place for place, column in enumerate(columns) if column.kind != "category"]
-        parts = (
-            p if len(steady) == len(columns) else p.keep(steady) for p in self.patterns.parts()
-        )
-        facts.append(sum(int(p.hashes() @ p.counts.astype(np.uint64)) for p in parts) % 2**64)
+
+        def mixed(part: Patterns) -> NDArray[np.int64]:
+            part = part if len(steady) == len(columns) else part.keep(steady)
+            return part.hashes().view(np.int64) @ part.counts[:, None]  # wraps round
+
+        facts.append(self.patterns.summed(mixed).item() % 2**64)
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 

@@ -27,13 +27,15 @@ class ValidatedRules(FittedRules):
 
     @classmethod
     def learn(cls, patterns: Patterns) -> Self:
-        features = extract_features(Attributes.of_patterns(patterns.sample(MOST_STUDENTS)))
+        drawn = patterns.sample(MOST_STUDENTS)
+        features = extract_features(Attributes.of_patterns(drawn))
         card = learn_scorecard(features)
         premises = [features.chains.spell(premise) for premise in card.premises]
         key = [str(name) for name in card.reduct]
-        return cls.counted(
-            patterns, key, premises, card.weights[1:].tolist(), float(card.weights[0])
-        )
+        base, *weights = card.weights.tolist()
+        fitted = cls.counted(patterns, key, premises, weights, base)
+        vars(fitted)["_drawn"] = drawn  # spares validation a pass over all the patterns
+        return fitted
 
     @classmethod
     def counted(
@@ -48,8 +50,8 @@ class ValidatedRules(FittedRules):
 
         def count(part: Patterns) -> NDArray[np.int64]:
             attributes = Attributes.of_patterns(part)
-            students = np.stack((part.counts, part.counts * part.failed), axis=1)
-            met = [attributes.meets(*premise) @ students for premise in premises]
+            students = np.array((part.counts, part.counts * part.failed), np.float64)
+            met = [students @ attributes.meets(*premise) for premise in premises]
             return np.array(met, np.int64).reshape(-1, 2)
 
         counts = patterns.summed(count)
@@ -77,4 +79,8 @@ class ValidatedRules(FittedRules):
 
     @cached_property
     def _sample(self) -> Patterns:
-        return self.patterns.sample(validation.MOST_STUDENTS)
+        return self._drawn.sample(validation.MOST_STUDENTS)
+
+    @cached_property
+    def _drawn(self) -> Patterns:
+        return self.patterns.sample(MOST_STUDENTS)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import isnan
 
 import numpy as np
 import polars as pl
@@ -18,6 +19,9 @@ DIGITS = 9  # what a formula leaves beyond these, as in 59.99999999999999, is no
 LARGEST = 1e15  # beyond it a float no longer holds every whole number
 NO_VALUE_CODES = [-99.0, -999.0, -9999.0]  # how statistics packages write "no value"
 
+# Cells. Polars reuses its memory where NumPy asks for new pages, but first it plans a query.
+_WORTH_A_QUERY = 30_000
+
 
 @dataclass(frozen=True)
 class NumberReader:
@@ -32,12 +36,12 @@ class NumberReader:
 
     def read(self, cells: pl.Series) -> pl.Series:
         blank = MISSED if self.column.kind == "mark" else UNKNOWN
-        whole_marks = cells.dtype.is_integer() and self.column.kind == "mark"
-        if whole_marks and self._valid(np.array([cells.min(), cells.max()], float)).all():
-            return _filled(cells.cast(pl.Float64), blank)
-        # Polars hands over a column without nulls several times as fast.
+        read = as_numbers(cells, self.decimal)
+        if len(cells) >= _WORTH_A_QUERY and read.count() == cells.count() and self._all_marks(read):
+            whole = cells.dtype.is_integer() or (read.floor() == read).all()
+            return (read if whole else read.round(DIGITS)).fill_null(blank)
         with np.errstate(over="ignore"):
-            numbers = _filled(as_numbers(cells, self.decimal), np.nan).to_numpy().round(DIGITS)
+            numbers = read.to_numpy().round(DIGITS)
         # Plain numbers need no second look; the rest are empty, or few that differ.
         odd = ~self._valid(numbers)
         if np.count_nonzero(odd) == cells.null_count():
@@ -63,6 +67,12 @@ class NumberReader:
         if column.kind == "mark":
             return round(points, DIGITS) if 0 <= points <= self.ceiling else None
         return None if points in NO_VALUE_CODES or abs(points) > self.ceiling else points
+
+    def _all_marks(self, numbers: pl.Series) -> bool:
+        """The least and the greatest pass over a NaN, which the sum shows."""
+        ends = np.array([numbers.min(), numbers.max()], float)
+        valid = self.column.kind == "mark" and bool(self._valid(ends).all())
+        return valid and not isnan(numbers.sum())
 
     def _valid(self, numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
         if self.column.kind == "mark":
@@ -127,11 +137,6 @@ class OutcomeReader:
 
 
 Reader = NumberReader | CategoryReader | OutcomeReader
-
-
-def _filled(numbers: pl.Series, blank: float) -> pl.Series:
-    """Polars plans a query for `fill_null`, which on a class takes longer than all the rest."""
-    return numbers.fill_null(blank) if numbers.has_nulls() else numbers
 
 
 def label_places(cells: pl.Series, labels: Sequence[str]) -> pl.Series:

@@ -1,5 +1,6 @@
 """A streamed table gives exactly what it gives in memory."""
 
+import numpy as np
 import polars as pl
 import pytest
 from platforms import streaming, typed_class
@@ -7,6 +8,7 @@ from polars.testing import assert_frame_equal
 
 import reducta
 from reducta.files.scan import Scan
+from reducta.hashing import merge_rows
 
 SIZE = 7000
 ROW = pl.int_range(pl.len())
@@ -61,7 +63,10 @@ def test_learning(name, method):
     with streaming():
         streamed = reducta.learn(TABLES[name].lazy(), method=method, pass_mark="60%")
     assert streamed.to_bytes() == held.to_bytes()
-    assert (streamed.fitted.patterns.codes == held.fitted.patterns.codes).all()
+    ours, theirs = streamed.fitted.patterns, held.fitted.patterns
+    assert all(
+        map(np.array_equal, merge_rows(ours.codes, ours.counts), (theirs.codes, theirs.counts))
+    )
     assert told(streamed.reading.notes) == told(held.reading.notes)
     assert streamed.reading.skipped == held.reading.skipped
     assert streamed.reading.left_out == held.reading.left_out
