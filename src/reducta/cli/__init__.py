@@ -13,7 +13,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         arguments = sys.argv[1:]
         # Numba's many objects all stay, but the collector would go through them again and again
         # while they load, and once more at exit.
-        gc.set_threshold(200_000)
+        gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
         # Numba would import SciPy's linear algebra, which no kernel uses, to see if it is there.
         sys.modules.setdefault("scipy.linalg.cython_blas", None)  # type: ignore[arg-type]

@@ -163,9 +163,10 @@ def plan_stages(columns: Sequence[Column]) -> list[Places]:
     marks = [place for place, column in enumerate(columns) if column.kind == "mark"]
     others = [place for place in range(len(columns)) if place not in (*marks, *_signs(columns))]
     plan = {tuple(others), tuple(range(len(columns)))}
+    orders = marks, _side_by_side(columns, marks)
     for count in stage_lengths(len(marks)):
         plan.add(tuple(marks[:count]))
-        for order in (marks, _side_by_side(columns, marks)):
+        for order in orders:
             plan.add(tuple(sorted(others + order[:count])))
     return sorted(plan - {()}, key=lambda places: (len(places), places))
 

@@ -4,8 +4,9 @@ import pytest
 from sheets import as_csv, as_xlsx, example, names, read, refusal, with_cell, with_column
 
 from reducta.files.grid import read_grid
-from reducta.school.gradebook import MISSED, Options
+from reducta.school.gradebook import MISSED, Column, Options
 from reducta.school.reading.plan import Request, plan_reading
+from reducta.school.reading.readers import NumberReader
 from reducta.school.reading.sheet import class_sheet
 
 
@@ -94,3 +95,11 @@ def test_an_empty_row_without_ids_is_a_student_in_a_frame_and_noted_in_a_file():
     frame = pl.DataFrame({"Quiz 1": [None, 70, None, 50], "Quiz 2": [None, 80, None, 60]})
     assert read(frame, needs_outcome=False).cells[0].tolist() == [MISSED, 70, MISSED, 50]
     assert "one row between" in str(read(frame.write_csv(), needs_outcome=False).notes[-1])
+
+
+@pytest.mark.parametrize("odd", [7, 7.25, 59.99999999999999, -1, 151, np.nan, np.inf, "nan", "EX"])
+def test_a_long_column_is_read_as_a_short_one(odd):
+    reader = NumberReader(0, Column("Quiz"), ceiling=150)
+    short = pl.Series([odd, type(odd)(80), None, type(odd)(0)])
+    long = reader.read(pl.concat([short] * 10_000))
+    assert long.dtype == pl.Float64 and long.tail(4).equals(reader.read(short))

@@ -28,8 +28,6 @@ AVERAGE = "average so far"  # in percent
 NUMBER_MISSED = "number missed"
 
 Chain = tuple[Condition, ...]
-# An attribute, values, the prior's precision, and the share of the trend if missed is 0 or low.
-Term = tuple[str, Floats, float, tuple[float, float]]
 
 # The precision (one over the variance) of the prior on the weight of each kind of term.
 _MARK_PRECISION, _FLAG_PRECISION, _NUMBER_PRECISION = 8.0, 1.0, 16.0
@@ -163,12 +161,24 @@ def extract_features(attributes: Attributes) -> Features:
     )
 
 
-def _terms(attributes: Attributes) -> Iterator[Term]:
-    marks = _mark_terms(attributes)
+def _terms(attributes: Attributes) -> Iterator[tuple[str, Floats, float, tuple[float, float]]]:
+    """Each term's attribute, values, precision, and share of the trend if missed is 0 or low."""
+    lateness = np.linspace(-1, 1, len(attributes.marks))
+    lateness[-1:] += 1
+    weights = np.array([mark.weight for mark in attributes.marks])
+    recency = 1 + _RECENCY * (lateness - 1 / max(1, len(lateness)))
+    shares = iter(recency * weights / (weights.sum() or 1))
     for name, column in attributes.columns.items():
         values = attributes.values[name]
         if column.kind == "mark":
-            yield from next(marks)
+            percent = values.clip(0) * (100 / column.maximum)
+            # An excused student is taken to have done as in the rest of the term.
+            percent = np.where(np.isnan(values), attributes.values[AVERAGE], percent)
+            share = next(shares)
+            yield name, centred(-percent / MARK_UNIT), _MARK_PRECISION, (share, share)
+            if (missed := values == MISSED).any():
+                credit = share * _low_mark(percent[values >= 0]) / MARK_UNIT
+                yield name, centred(missed.astype(float)), _FLAG_PRECISION, (0, -credit)
         elif column.kind == "sign":
             sign = SIGNS[name]
             yield name, centred(sign.concern(values)), _SIGN_PRECISION, (sign.weight, sign.weight)
@@ -182,30 +192,8 @@ def _terms(attributes: Attributes) -> Iterator[Term]:
                 yield name, centred(flags.astype(float)), _MARK_PRECISION, (0, 0)
 
 
-def _mark_terms(attributes: Attributes) -> Iterator[list[Term]]:
-    """For each mark its own term and, if anyone missed it, that flag's."""
-    marks = attributes.marks
-    lateness = np.linspace(-1, 1, len(marks))
-    lateness[-1] += 1
-    weights = np.array([mark.weight for mark in marks])
-    shares = (1 + _RECENCY * (lateness - 1 / len(marks))) * weights / (weights.sum() or 1)
-    cells = np.array([attributes.values[mark.name] for mark in marks])
-    missed, handed_in = cells == MISSED, cells >= 0
-    np.maximum(cells, 0, out=cells)
-    cells *= np.array([[-100 / mark.maximum / MARK_UNIT] for mark in marks])
-    # An excused student is taken to have done as in the rest of the term.
-    np.copyto(cells, -attributes.values[AVERAGE] / MARK_UNIT, where=np.isnan(cells))
-    for mark, share, term, flags, done in zip(marks, shares, cells, missed, handed_in, strict=True):
-        terms: list[Term] = [(mark.name, centred(term), _MARK_PRECISION, (share, share))]
-        if count := np.count_nonzero(flags):
-            credit = share * _low_mark(-term[done])
-            terms.append((mark.name, flags - count / len(flags), _FLAG_PRECISION, (0, -credit)))
-        yield terms
-
-
 def _low_mark(marks: Floats) -> float:
-    mean, square = np.array([marks.sum(), marks @ marks]) / max(1, len(marks))
-    return max(0.0, float(mean - _MISSED_DEPTH * max(0.0, square - mean**2) ** 0.5))
+    return max(0.0, float(marks.mean() - _MISSED_DEPTH * marks.std())) if len(marks) else 0.0
 
 
 def _compare(name: str, op: str, cuts: Sequence[float]) -> Chain:
