@@ -126,7 +126,7 @@ class Options:
     sheet: Sequence[str] = _reading(f"{_SCHOOL} {_CONTEXTS} induce", "NAME", ())
     encoding: str | None = _reading(f"{_SCHOOL} {_CONTEXTS} induce", "NAME")
     layout: Literal["rows", "columns", "headerless"] = _reading("groups")
-    turn: Sequence[str] = _reading("groups", "COL", ())
+    worrying: Mapping[str, str] = _reading("groups", "COL=high|low|neither")
     answers: Mapping[str, str] = _reading("groups", "COL=A<B<C")
     cut: Mapping[str, str] = _reading("groups", "COL=ANSWER")
 

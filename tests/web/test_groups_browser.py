@@ -21,7 +21,7 @@ def test_a_scale_is_cut_turned_and_reordered_and_teams_appear_where_asked(visit)
     page.select_option("[name='cut:Anxiety']", "Moderate")
     apply.click()
     expect(keys).to_contain_text("Anxiety: Moderate or worse")
-    page.check("[data-turn]")
+    page.select_option("#scales [name='worrying:Anxiety']", label="No")
     apply.click()
     expect(order).to_have_value("Severe < Moderate < Mild < No")
     order.fill("No < Mild < Severe < Moderate")
@@ -52,3 +52,17 @@ def test_a_sheet_without_a_header_is_asked_about(visit):
     expect(page.locator("#layout")).to_have_value("headerless")
     page.locator("button.primary:visible").first.click()
     expect(page.locator(".file")).to_contain_text("24 students")
+
+
+def test_a_tick_counts_as_a_difficulty_once_the_user_says_so(visit, tmp_path):
+    path = tmp_path / "class.csv"
+    path.write_text("Name,Debt,Chess club,Unwashed\nAda,,x,x\nBo,x,,\nCy,,,\n")
+    page = opened(visit, path)
+    ada = page.locator("article tr", has_text="Ada")
+    expect(ada).to_contain_text("(other traits: Chess club, Unwashed)")
+    page.click("#scales summary")
+    page.select_option("#scales [name='worrying:Unwashed']", "high")
+    page.click("#scales button")
+    expect(ada).to_contain_text("Unwashed (other traits: Chess club)")
+    expect(page.locator("#scales summary")).to_contain_text("in one column")
+    expect(page.locator("#scales [name='worrying:Unwashed']")).to_have_value("high")

@@ -47,7 +47,7 @@ class Entries:
     @property
     def codes(self) -> dict[str, str]:
         """What the cells' codes are said to mean. Their fields are named like "means:WU"."""
-        return dict(self._of_columns("means"))
+        return dict(self.of_columns("means"))
 
     def after(self, before: "Entries", outcome: Outcome | None) -> "Entries":
         """Without what the form only carried over from the last reading, which found `outcome`."""
@@ -100,10 +100,10 @@ class Entries:
     def _value(self, setting: Setting) -> Any:
         name = setting.name
         if name in ROLES:
-            return [column for column, role in self._of_columns("role") if role == name]
+            return [column for column, role in self.of_columns("role") if role == name]
         if name == "order":
             numeric = replace(setting, type=float)
-            places = {column: scalar(numeric, text) for column, text in self._of_columns(name)}
+            places = {column: scalar(numeric, text) for column, text in self.of_columns(name)}
             return sorted(places, key=places.__getitem__)
         if name == "match":
             return self._matches()
@@ -111,21 +111,22 @@ class Entries:
             levels = re.split("[;；\n]", self[name].replace("＝", "="))
             return value_of(setting, [each for each in levels if each.strip()])
         if setting.per_column:
-            return {column: scalar(setting, text) for column, text in self._of_columns(name)}
+            return {column: scalar(setting, text) for column, text in self.of_columns(name)}
         if name not in self.typed:
             return None
         if name == "level":
             return _percentage(setting, self[name])
         return setting.scalar is bool or value_of(setting, self.typed[name])
 
-    def _of_columns(self, kind: str) -> list[tuple[str, str]]:
+    def of_columns(self, kind: str) -> list[tuple[str, str]]:
+        """Each column that has this field set, and what it is set to."""
         names = (name for name in self.typed if name.startswith(f"{kind}:"))
         return [(name.partition(":")[2], self[name].strip()) for name in names]
 
     def _matches(self) -> dict[str, str]:
         """The form asks of each of the sheet's columns; the library takes the model's as keys."""
         matches: dict[str, str] = {}
-        for theirs, ours in self._of_columns("match"):
+        for theirs, ours in self.of_columns("match"):
             if matches.setdefault(ours, theirs) != theirs:
                 raise ReductaError(Message("form.matched_twice", name=ours), "match")
         return matches

@@ -26,6 +26,11 @@ _MEANINGS: dict[str, Text] = {
     "excused": Message("cells.excused"),
     "left": Message("cells.left"),
 }
+ENDS = {
+    "high": Message("form.worrying_high"),
+    "low": Message("form.worrying_low"),
+    "neither": Message("form.worrying_neither"),
+}
 _MOST_VALUES = 24  # an outcome with more is a mark, and has a pass mark instead
 
 
@@ -135,11 +140,6 @@ def _field(setting: Setting, job: Job, sheet: ClassSheet | None, columns: list[s
         columns = list(read)
     elif setting.metavar != "COL":
         columns = []
-    elif name == "turn":  # scales are turned in their own table, which leaves the ticks
-        counts = job.findings.trait_counts if isinstance(job.findings, GroupFindings) else {}
-        return Field(
-            name, "ticks", chosen, _own_labels([c for c in columns if c in counts], chosen)
-        )
     elif name == "outcome" and job.step == "group":  # the results may be in a joined sheet
         sheets = (
             replace(job, step="watch", upload=it, entries=Entries()).sheet() for it in job.joined

@@ -19,7 +19,7 @@ from reducta.web.desk import Desk, NothingHere
 from reducta.web.dropped import one_class, one_transcript, several_terms
 from reducta.web.entries import Entries
 from reducta.web.examples import WEEKS, Example, example, which_example
-from reducta.web.forms import form_for, in_force, label
+from reducta.web.forms import ENDS, form_for, in_force, label
 from reducta.web.keeping import require_no_lists, this_week
 from reducta.web.shelf import LONGEST_NAME
 from reducta.web.steps import LEARNING, RANKING, Job, Step
@@ -42,7 +42,7 @@ SCREENS: dict[Step, Screen] = {
 def templates(lang: Language) -> Environment:
     found = environment(lang, Path(__file__).with_name("templates"))
     found.globals.update(failing=failing, form_for=form_for, label=label, in_force=in_force)
-    found.globals.update(teams_blocks=teams_blocks, bases=BASES)
+    found.globals.update(teams_blocks=teams_blocks, bases=BASES, ends=ENDS)
     found.globals.update(terms_table=terms_table, example_for=example_for)
     found.globals.update(story=story, has_course=has_course, Desk=Desk, longest_name=LONGEST_NAME)
     return found

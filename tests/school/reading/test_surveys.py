@@ -112,6 +112,14 @@ def test_the_surveys_have_a_profile_of_their_difficulties(file, columns):
         "Not at all|No more than usual|Rather more than usual|Much more than usual",
         "Not during the past month|Less than once a week|Three or more times a week",
         "從不|很少|有時|經常|總是",
+        "At no time|Some of the time|Less than half of the time|More than half of the time",
+        "从未有过|有时候|少于一半的时间|超过一半的时间|大部分时间|所有时间",
+        "Never|Sometimes|About half the time|Most of the time|Always",
+        "😢|☹️|😐|🙂|😀",
+        "😢 Very poor|🙁 Poor|😐 Okay|🙂 Good",
+        "🟢|🟡|🔴",
+        "★☆☆☆☆|★★☆☆☆|★★★★★",
+        "Very light|Light|Moderate|Heavy",
     ],
 )
 def test_answers_are_put_in_order(scale):
@@ -129,7 +137,6 @@ def test_answers_are_put_in_order(scale):
         "Smoker|Non-smoker",
         "大一|大二",
         "初中|高中",
-        "😀|😐|😢",
     ],
 )
 def test_labels_are_no_scale(labels):
@@ -196,14 +203,20 @@ def test_a_scale_can_be_turned_reordered_and_cut():
         return list(reducta.group(CASES / "no-mild.csv", **settings).trait_counts.items())[2:]
 
     assert traits(cut={"anxiety": "severe"}) == [("Anxiety: Severe", 4)]
-    assert traits(turn="Anxiety") == [("Anxiety: Mild or less", 16), ("Anxiety: No", 12)]
+    assert traits(worrying={"Anxiety": "low"}) == [
+        ("Anxiety: Mild or less", 16),
+        ("Anxiety: No", 12),
+    ]
     order = {"Anxiety": "No < Severe<Mild < Moderate"}
     assert traits(answers=order)[1:] == [("Anxiety: Mild or worse", 8), ("Anxiety: Moderate", 4)]
-    assert reducta.group(CASES / "no-mild.csv", turn="Homesick").trait_counts["Homesick: no"] == 20
+    assert ("Homesick: no", 20) in reducta.group(
+        CASES / "no-mild.csv", worrying={"Homesick": "Low"}
+    ).trait_counts.items()
     for bad in (
         {"cut": {"Anxiety": "Dire"}},
         {"cut": {"Homesick": "1"}},
         {"answers": {"Anxiety": "No"}},
+        {"worrying": {"Anxiety": "up"}},
     ):
         with pytest.raises(reducta.ReductaError) as caught:
             traits(**bad)

@@ -8,17 +8,18 @@ from numpy.typing import NDArray
 
 from reducta import bits
 from reducta.fca.context import Context
-from reducta.school.reading.survey.columns import Trait
+from reducta.school.reading.survey.traits import Trait
 
 # A trait is rare if at most five students have it, or one in a hundred, but never over a fifth.
 FEW, FEW_SHARE, MOST_SHARE = 5, 0.01, 0.2
 
 
 class StudentTraits(NamedTuple):
-    """A student's difficulties, the rarest first. Of a scale, only the tightest threshold."""
+    """A student's traits, the rarest first. Of a scale, only the tightest threshold."""
 
     id: str
     traits: tuple[str, ...]
+    difficulties: tuple[str, ...]  # those of them that are known to be worrying
 
 
 def holders(context: Context, traits: Iterable[str]) -> NDArray[np.intp]:
@@ -27,21 +28,23 @@ def holders(context: Context, traits: Iterable[str]) -> NDArray[np.intp]:
 
 
 def ranked(context: Context, origins: Sequence[Trait]) -> Iterator[StudentTraits]:
-    """Every student, by the number of their difficulties, and then by how severe those are."""
-    difficulty = np.array([trait.difficulty for trait in origins])
+    """Every student, by how many difficulties they have, how severe, and then by other traits."""
+    difficulty = np.array([bool(trait.difficulty) for trait in origins])
+    unsettled = np.array([trait.difficulty is None for trait in origins])
     tighter = np.array([trait.level > 0 for trait in origins])
-    keys = [-bits.sizes(context.rows & bits.pack(difficulty & it)) for it in (tighter, ~tighter)]
+    counted = (kind & it for kind in (unsettled, difficulty) for it in (tighter, ~tighter))
+    keys = [-bits.sizes(context.rows & bits.pack(each)) for each in counted]
     rarest = np.argsort(bits.sizes(context.columns), kind="stable")
-    rarest = rarest[difficulty[rarest]]
     names = np.array([trait.name for trait in origins], dtype=object)[rarest]
     for row in np.lexsort(keys).tolist():
         has = bits.unpack(context.rows[row], len(origins))
         has[:-1] &= ~(has & tighter)[1:]  # A scale's thresholds stand side by side.
-        yield StudentTraits(str(context.objects[row]), tuple(names[has[rarest]]))
+        traits, worrying = (tuple(names[it[rarest]]) for it in (has, has & difficulty))
+        yield StudentTraits(str(context.objects[row]), traits, worrying)
 
 
 def rare(context: Context, origins: Sequence[Trait]) -> dict[str, tuple[str, ...]]:
-    """Who has each rare difficulty, the rarest first. A student stands once for each scale."""
+    """Who has each rare trait that may be a difficulty. A student stands once for each scale."""
     height, counts = context.shape[0], bits.sizes(context.columns)
     most = max(1, min(max(FEW, FEW_SHARE * height), MOST_SHARE * height))
     found = {}
@@ -49,7 +52,7 @@ def rare(context: Context, origins: Sequence[Trait]) -> dict[str, tuple[str, ...
         trait, columns = origins[at], context.columns
         # Agreeing strongly with what many agree with is no rare difficulty.
         emphasis = trait.emphasis and counts[at - trait.level] > most
-        if 0 < counts[at] <= most and trait.difficulty and not emphasis:
+        if 0 < counts[at] <= most and trait.difficulty is not False and not emphasis:
             tighter = at + 1 < len(origins) and origins[at + 1].level > 0
             rows = bits.members(columns[at] & ~columns[at + 1] if tighter else columns[at])
             found[trait.name] = tuple(str(context.objects[row]) for row in rows)

@@ -27,9 +27,9 @@ from reducta.school.counselling.signs import find_signs
 from reducta.school.counselling.teams import form_teams
 from reducta.school.gradebook import Options, Outcome, Skipped
 from reducta.school.reading import read_observations
-from reducta.school.reading.survey.columns import Trait
 from reducta.school.reading.survey.ladders import SHARED
 from reducta.school.reading.survey.lists import Names
+from reducta.school.reading.survey.traits import Trait, end, ticked
 from reducta.settings import takes
 
 MAX_COUNTED = 5_000_000
@@ -89,22 +89,22 @@ def _read(source: Source | Context, options: Options, threshold: float) -> Sheet
 def _of_context(given: Context, options: Options, notes: Sequence[Message]) -> Sheet:
     """With text for names, each student's being their own. The outcome is one of its attributes."""
     ids, traits = told_apart(_texts(given.objects)), _texts(given.attributes)
-    for setting in ("join", "fail", "turn", "answers", "cut"):
+    for setting in ("join", "fail", "answers", "cut"):
         if getattr(options, setting):
             raise ReductaError(
                 Message("groups.not_for_contexts", setting=SettingName(setting)), setting
             )
-    for name in options.ignore:
-        require_choice("ignore", name, traits)
+    for setting in ("ignore", "worrying"):
+        for name in getattr(options, setting):
+            require_choice(setting, name, traits)
     whole = Context(Incidence(given.rows, len(traits)), ids, traits)
     context = whole.restrict(set(traits) - {*options.ignore, options.outcome})
     if not all(context.shape):
         raise ReductaError(Message("groups.empty"))
     people, counts = Names(ids), bits.sizes(context.columns)
     origins = tuple(
-        # A context may have been scaled from a table, as in "Roommate=Ann".
-        Trait(name, name, shareable=not people.within(name) and ("=" not in name or n >= SHARED))
-        for name, n in zip(_texts(context.attributes), counts, strict=True)
+        _attribute(name, count, people, options.worrying.get(name))
+        for name, count in zip(_texts(context.attributes), counts.tolist(), strict=True)
     )
     skipped = tuple(Skipped(name, Message("reading.why_ignored")) for name in options.ignore)
     sheet = Sheet(context, origins, skipped=skipped, notes=tuple(notes))
@@ -113,6 +113,17 @@ def _of_context(given: Context, options: Options, notes: Sequence[Message]) -> S
     require_choice("outcome", options.outcome, traits)
     failed = bits.unpack(whole.columns[traits.index(options.outcome)], len(ids))
     return replace(sheet, outcome=Outcome(options.outcome), failed=failed.astype(np.int8))
+
+
+def _attribute(name: str, count: int, people: Names, worrying: str | None) -> Trait:
+    """A context may have been scaled from a table, as in "Roommate=Ann" and "Anxiety=no"."""
+    scaled = "=" in name
+    trait = Trait(name, name) if scaled else ticked(name)
+    if worrying is not None:
+        if end(worrying) < 0:
+            raise ReductaError(Message("survey.no_low_end", column=name), "worrying")
+        trait = replace(trait, difficulty=end(worrying) > 0)
+    return replace(trait, shareable=not people.within(name) and (not scaled or count >= SHARED))
 
 
 def findings_of(sheet: Sheet, method: Method, limit: int | None) -> GroupFindings:

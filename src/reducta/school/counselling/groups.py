@@ -18,8 +18,8 @@ from reducta.school.counselling.key_traits import KeyTrait
 from reducta.school.counselling.signs import Sign
 from reducta.school.counselling.teams import Team
 from reducta.school.gradebook import Outcome, Skipped
-from reducta.school.reading.survey.columns import Trait
 from reducta.school.reading.survey.scales import Scale
+from reducta.school.reading.survey.traits import Trait
 
 MAX_GROUPS = 10_000
 MAX_DRAWN = 1_000
@@ -125,6 +125,12 @@ class GroupFindings:
     def distinct_traits(self) -> int:
         """The number of traits, with a scale's thresholds counted as one."""
         return sum(trait.level == 0 for trait in self.sheet.origins)
+
+    @property
+    def unsettled(self) -> tuple[str, ...]:
+        """The columns with a trait of which nothing tells whether it is a difficulty."""
+        traits = (it for it in self.sheet.origins if it.difficulty is None)
+        return tuple(dict.fromkeys(it.column for it in traits if self.trait_counts[it.name]))
 
     @property
     def key_traits(self) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """Read a sheet of the traits that were observed in each student, or that each reported."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -17,12 +17,13 @@ from reducta.school.reading.fields import Field
 from reducta.school.reading.open import in_memory, open_table
 from reducta.school.reading.roster import Roster, Students, read_students
 from reducta.school.reading.sheet import ClassSheet
-from reducta.school.reading.survey.columns import ColumnReader, Held, Trait
+from reducta.school.reading.survey.columns import ColumnReader
 from reducta.school.reading.survey.cutting import cut_scales, require_orders
 from reducta.school.reading.survey.layout import log_roster, observation_sheet, spelled_alike
 from reducta.school.reading.survey.lists import Names
 from reducta.school.reading.survey.outcome import read_outcome, with_outcome
 from reducta.school.reading.survey.scales import Scale
+from reducta.school.reading.survey.traits import Held, Trait
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +124,9 @@ def _merged(
         for trait, has in held:
             key = trait.name.casefold() if trait.listed else (field, trait.name)
             if key in found:
-                trait, has = found[key][0], found[key][1] | has
+                first, had, _ = found[key]
+                trait = replace(first, difficulty=first.difficulty or trait.difficulty)
+                has = had | has
             found[key] = trait, has, sheet.grid.letters[field.at]
     if not found:
         raise ReductaError(Message("reading.no_traits", file=sheet.grid.source), "use")

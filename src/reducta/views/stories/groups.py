@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Literal
 
 from reducta.messages import Message
@@ -48,7 +48,7 @@ def groups_story(
         Section(Message("traits.signs_title"), told.signs()),
         Section(Message("traits.profiles_title"), told.profiles()),
         Section(Message("traits.rare_title"), told.rare()),
-        Section(Message("traits.students_title"), told.students()),
+        told.students(),
         Section(Message("traits.teams_title"), teams),
     ]
     if brief:
@@ -113,17 +113,17 @@ class _Teller:
         return Message("traits.stands_for", trait=trait, others=self._listed(questions, _NAMED))
 
     def directions(self) -> list[Block]:
-        """How the scales were taken whose answers do not themselves say which end is worrying."""
-        unplain = [it for it in self.findings.scales if it.basis not in ("answers", "given")]
-        if not unplain:
-            return []
-        # Guesses first, since a long list is cut short and they are the likeliest to be wrong.
-        unplain.sort(key=lambda it: ("assumed", "others", "question").index(it.basis))
-        high, low = ([it.column for it in unplain if it.rising == side] for side in (True, False))
+        """Which ends were inferred to be worrying, and the columns of which nothing tells."""
+        inferred = [it for it in self.findings.scales if it.basis in ("others", "question")]
+        inferred.sort(key=lambda it: it.basis != "others")  # as a long list is cut short
+        high, low = ([it.column for it in inferred if it.rising == side] for side in (True, False))
         limit = min(self.limit or parts.LIMIT, parts.LIMIT)
+        unsettled = self.findings.unsettled
         said = [Message("traits.high_worries", columns=self._listed(high, limit))] * bool(high)
         said += [Message("traits.low_worries", columns=self._listed(low, limit))] * bool(low)
-        return [Paragraph(_in_a_row([*said, Message("traits.turn")]), "aside")]
+        if unsettled:
+            said.append(Message("traits.unsettled", columns=self._listed(unsettled, limit)))
+        return [Paragraph(_in_a_row([*said, Message("traits.turn")]), "aside")] if said else []
 
     def cautions(self) -> list[Block]:
         shown = self.findings.cautions[: 2 if self.brief else None]
@@ -179,23 +179,38 @@ class _Teller:
         ]
         return Fold(Message("traits.near", count=len(profile.near)), lines) if lines else None
 
-    def students(self) -> list[Block]:
+    def students(self) -> Section:
+        """By their difficulties, or by all their traits if none is known to be one."""
         findings = self.findings
         ranked = difficulties.ranked(findings.context, findings.sheet.origins)
         room = _NAMED if self.brief and findings.signs else self.limit
-        shown = list(islice(takewhile(lambda each: each.traits, ranked), room))
+        shown = list(islice((each for each in ranked if each.traits), room))
+        judged = any(each.difficulties for each in shown)
         rows = [
             (
                 student(each.id, findings.names),
-                number(len(each.traits)),
-                self._listed(each.traits, _NAMED if self.brief else self.limit),
+                number(len(each.difficulties if judged else each.traits)),
+                self._own(each, judged),
             )
             for each in shown
         ]
-        headers = Message("traits.student"), Message("traits.count"), Message("traits.difficulties")
+        title, last = Message("traits.students_title"), Message("traits.difficulties")
+        if not judged:
+            title, last = Message("traits.unjudged_title"), Message("traits.own_traits")
+        headers = Message("traits.student"), Message("traits.count"), last
         cut = len(shown) == self.limit and not self.brief
         more = parts.rest(findings.student_count, self.limit) if cut else []
-        return [Table(headers, rows, (1,)), *more] if rows else []
+        return Section(title, [Table(headers, rows, (1,)), *more] if rows else [])
+
+    def _own(self, each: difficulties.StudentTraits, judged: bool) -> Message:
+        room = _NAMED if self.brief else self.limit
+        worrying = set(each.difficulties)
+        others = [trait for trait in each.traits if trait not in worrying]
+        if not (judged and others) or (self.brief and len(worrying) >= _NAMED):
+            return self._listed(each.difficulties or others, room)
+        listed = self._listed(each.difficulties, room) if worrying else Message("story.none")
+        rest = self._listed(others, _NAMED - len(worrying) if self.brief else room)
+        return Message("traits.besides", difficulties=listed, others=rest)
 
     def rare(self) -> list[Block]:
         """Never shortened, as these students are in no group."""
@@ -277,6 +292,7 @@ BASES = {
     "question": Message("traits.basis_question"),
     "others": Message("traits.basis_others"),
     "assumed": Message("traits.basis_assumed"),
+    "neither": Message("traits.basis_neither"),
 }
 
 

@@ -203,7 +203,9 @@ main.addEventListener("formdata", ({ target, formData }) => {
 
 main.addEventListener("change", ({ target }) => {
   // A cut that was chosen for one direction would take in nearly everyone in the other.
-  if ("turn" in target.dataset) target.closest("tr").querySelector("select").value = "";
+  if ("end" in target.dataset) {
+    for (const cut of target.closest("tr").querySelectorAll("[name^='cut:']")) cut.value = "";
+  }
   if ("anonymous" in target.dataset) sessionStorage.anonymous = target.checked;
   if (!target.files?.length) return;
   upload(target, target.dataset.step, [...target.files]);

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from reducta.files.numbers import number
-from reducta.files.words import load, words
+from reducta.files.words import fold, load, words
 from reducta.school.reading.survey.wording import WORDS, any_of, pattern, spelled_out, tone
 
 MOST_ANSWERS = 20  # spellings in one column, slips included
@@ -19,6 +19,10 @@ _PLACED = 0.8  # the share of cells that must be on a scale
 _PLAIN, _WEAK = 0.72, 0.3  # the strength of an answer without an adverb, and of "not very"
 _SLIP = 0.8  # how alike two spellings must be
 _OPTION = r"^\(?(?:[a-h]|(\d\d?)) ?[.)、:=–-] ?(?=\D)|\((\d\d?)分?\)$|^(\d\d?) ?(?=\(|$)"
+_EMOJI_STYLE = "[\\s\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]"  # variation selectors and skin tones
+_EMOJI = "[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]"
+_STARS, _FULL_STARS = "[★⭐🌟]{1,10}☆*", 5
+_LEVEL = r"(?:[一二三四五1-5a-eⅠ-Ⅴ]|i{1,3}|iv) ?[级級类類档]|(?:level|tier|stage) ?[1-5a-e]\b"
 _AMOUNT = r"\d+(?:,\d{3})*(?:\.\d+)?"
 
 
@@ -29,6 +33,7 @@ class Order:
     places: Mapping[str, float]  # by spelling; those that cannot be placed are missing
     two_sided: bool = False  # as from "disagree" to "agree", and not from "none" upwards
     tone: int = 0  # 1 if the words say that the top is worrying, -1 if the bottom
+    symptoms: bool = False  # whether they are those of a list of symptoms, such as the PHQ-9
     # The known words by which each spelling was placed, without whatever else was typed.
     gists: Mapping[str, str] = field(default_factory=dict)
 
@@ -59,12 +64,20 @@ def order_in_words(counts: Mapping[str, int]) -> Order | None:
     """
     if len(counts) > MOST_ANSWERS:
         return None
+    if faces := _order_of_faces(counts):
+        return faces
     bare = _without_subject({text: _bare(text) for text in counts})
     unsure = [text for text in counts if bare[text] in words("unsure", WORDS)]
     counts = {text: count for text, count in counts.items() if text not in unsure}
     order = _order({bare[text] for text in counts})
     known = {**_ladder(), **order.places}
-    gists = {text: gist for text in counts if (gist := _gist(bare[text], order, counts[text]))}
+    if any(re.search("half|一半", word) for word in bare.values()):
+        known |= dict.fromkeys(words("vague", WORDS), MIDDLE / 2)
+    # Notes hold words such as "often" too, and don't repeat.
+    options = bool(order.places) or _are_most((it for it in counts if counts[it] > 1), counts)
+    gists = {
+        it: gist for it in counts if (gist := _gist(bare[it], order, options or counts[it] > 1))
+    }
     places = {text: known[gist] + _times(bare[text]) for text, gist in gists.items()}
     if order.tone < 0:  # Among degrees of getting on well, "we often argue" is the worst.
         quarrels = (it for it in places if gists[it] not in order.places and tone(bare[it]) > 0)
@@ -82,7 +95,21 @@ def order_in_words(counts: Mapping[str, int]) -> Order | None:
     if order.two_sided and MIDDLE not in places.values():
         places |= dict.fromkeys(unsure, MIDDLE)
         gists |= {text: bare[text] for text in unsure}
-    return replace(order, places=places, gists=gists)
+    symptoms = any(word in words("symptom_days", WORDS) for word in bare.values())
+    return replace(order, places=places, gists=gists, symptoms=symptoms)
+
+
+def _order_of_faces(counts: Mapping[str, int]) -> Order | None:
+    """Of answers that are one emoji each, or a row of stars."""
+    signs = {text: re.sub(_EMOJI_STYLE, "", text) for text in counts}
+    faces = {text: _table("faces")[it] for text, it in signs.items() if it in _table("faces")}
+    if faces and _are_most(faces, counts):
+        return Order(faces, True, -1, gists=signs)
+    stars = {text: len(it.rstrip("☆")) for text, it in signs.items() if re.fullmatch(_STARS, it)}
+    if not stars or not _are_most(stars, counts):
+        return None
+    top = max(_FULL_STARS, *stars.values())
+    return Order({text: (it - 1) / (top - 1) for text, it in stars.items()}, True, gists=signs)
 
 
 def _are_most(answers: Iterable[str], counts: Mapping[str, int]) -> bool:
@@ -133,8 +160,9 @@ def _without_subject(bare: dict[str, str]) -> dict[str, str]:
 
 @lru_cache(maxsize=1024)
 def _bare(text: str) -> str:
-    """An answer without its letter or number, and what is said in brackets."""
-    word = re.sub(_OPTION, "", spelled_out(text)).strip()
+    """An answer without its letter, number or emoji, and what is said in brackets."""
+    word = spelled_out(text)
+    word = re.sub(_OPTION, "", re.sub(_EMOJI, "", word).strip() or word).strip()
     return (re.sub(r"\(.*\)|〖.*〗", "", word).strip() or word).strip(" .。!()")
 
 
@@ -181,7 +209,7 @@ def _build(word: str) -> _Built:
     return _Built(stem, strength * (-1) ** turns, side, bool(adverbs or weakly or side))
 
 
-def _gist(word: str, order: Order, count: int) -> str | None:
+def _gist(word: str, order: Order, is_option: bool) -> str | None:
     """The known answer, also behind a slip of the pen or in "Yes, but only sometimes"."""
     if word in order.places:
         return word
@@ -189,7 +217,7 @@ def _gist(word: str, order: Order, count: int) -> str | None:
         alike = max(_SLIP, 1 - 2 / len(word))  # two letters at most, however long the answer
         for close in difflib.get_close_matches(word, [*order.places, *_ladder()], 1, alike):
             return close
-    if count < 2 and not order.places:  # Notes hold such words too, and don't repeat.
+    if not is_option:
         return None
     inside = [it for name in ("severity", "amount") for it in pattern_of(name).findall(word)]
     telling = [it for it in inside if len(it) > 1 and it not in words("bare_replies", WORDS)]
@@ -258,3 +286,19 @@ def order_of_ranges(counts: Mapping[str, int]) -> Order | None:
         return None
     rising = sorted(keys, key=keys.__getitem__)
     return Order({text: steps.index(keys[text]) / (len(steps) - 1) for text in rising})
+
+
+def named_levels(counts: Mapping[str, int]) -> dict[str, list[str]]:
+    """The spellings of each level, if the answers are levels or none.
+
+    >>> named_levels({"一级": 2, "无": 9, "二级预警": 1}), named_levels({"大一": 5, "大二": 4})
+    ({'一级': ['一级'], '二级': ['二级预警']}, {})
+    """
+    levels: dict[str, list[str]] = {}
+    for text in counts if len(counts) <= MOST_ANSWERS else ():
+        if found := re.match(_LEVEL, text, re.IGNORECASE):
+            level = next((it for it in levels if fold(it) == fold(found[0])), found[0])
+            levels.setdefault(level, []).append(text)
+        elif _ladder().get(_bare(text)) != 0:
+            return {}
+    return levels

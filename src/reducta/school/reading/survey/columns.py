@@ -5,8 +5,8 @@ Only what is known to belong is used unasked: ticks, degrees, ordered answers an
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,37 +21,26 @@ from reducta.school.reading.fields import Field
 from reducta.school.reading.roles import is_free_text
 from reducta.school.reading.sheet import ClassSheet
 from reducta.school.reading.survey import ladders, roles
-from reducta.school.reading.survey.answers import order_in_words, order_of_ranges
+from reducta.school.reading.survey.answers import named_levels, order_in_words, order_of_ranges
 from reducta.school.reading.survey.directions import by_question
 from reducta.school.reading.survey.ladders import SHARED, Replies
 from reducta.school.reading.survey.lists import Listing, Names, read_listing
-from reducta.school.reading.survey.scales import Ladder, in_own_language
-from reducta.school.reading.survey.wording import asks, is_sentence, option, says, tone
+from reducta.school.reading.survey.scales import in_own_language
+from reducta.school.reading.survey.traits import Held, Reading, Trait, end, ticked
+from reducta.school.reading.survey.wording import (
+    asks,
+    is_plain,
+    is_sentence,
+    option,
+    says,
+    tone,
+    worries,
+)
 from reducta.school.reading.vocabulary import listed
 
 _SLIPS = 0.1  # the share of other words up to which a column of yes and no is still ticks
-_COMMON = 1 / 3  # a yes that is rarer is taken for a difficulty, whatever the question
+_COMMON = 1 / 3  # a yes that is rarer is a trait, whatever the question
 _FEWEST_STEPS = 3  # from which answers in words are a scale whatever the header mentions
-
-
-@dataclass(frozen=True)
-class Trait:
-    """Where a trait comes from."""
-
-    name: str
-    column: str
-    level: int = 0  # on a scale, 0 for the mildest threshold and more for each tighter one
-    emphasis: bool = False  # a tighter threshold of a scale with two sides: "strongly agree"
-    listed: bool = False  # an item of a list
-    difficulty: bool = True  # False for a category that was asked for, which has no worrying end
-    shareable: bool = True  # False if its name could be a note, a name or a rare label
-
-    def named(self, name: str) -> "Trait":
-        return replace(self, name=name)
-
-
-Held = tuple[Trait, NDArray[np.bool_]]
-Reading = Message | Ladder | list[Held]  # a message says why the column is left out
 
 
 class ColumnReader:
@@ -71,9 +60,9 @@ class ColumnReader:
             sheet.find(name, "answers"): _given_order(name, order)
             for name, order in options.answers.items()
         }
-        self.turned = sheet.find_all(options.turn, "turn")
+        self.ends = {sheet.find(name, "worrying"): end(it) for name, it in options.worrying.items()}
         cut, used = sheet.find_all([*options.cut], "cut"), sheet.find_all(options.use, "use")
-        self.asked = {*used, *self.turned, *cut, *self.orders}
+        self.asked = {*used, *self.ends, *cut, *self.orders}
         ticks = read_ticks([each.cells for each in self.replies.values()])
         self.ticks = dict(zip(fields, ticks, strict=True))
         self.tops = Counter(
@@ -109,6 +98,8 @@ class ColumnReader:
             return ladders.ordered_ladder(replies, order, "words")
         if replies.numbers:
             return self._unless_asked(field, roles.why_not_measure(field)) or self._numbers(replies)
+        if worries(field.name) and (levels := named_levels(replies.counts)):
+            return self._levels(replies, levels)
         if order := order_of_ranges(replies.counts):
             why = self._unless_asked(field, roles.why_background(field))
             return why or ladders.ordered_ladder(replies, order, "quantity")
@@ -141,7 +132,7 @@ class ColumnReader:
         usual = ticks.sum() > replies.total(noes) or says(field.name, "feeling")
         well = usual and tone(field.name) < 0 and any(map(str.isalpha, noes))
         # "Do you live on campus?" and "Do you have someone to talk to?" name no difficulty.
-        common = ticks.mean() > _COMMON and not by_question(field.name, "yes_no")
+        common = ticks.mean() > _COMMON and not is_plain(field.name)
         either = common and asks(field.name) and any(map(str.isalpha, noes))
         if (well or either) and (order := order_in_words(replies.counts)):
             return ladders.ordered_ladder(replies, order, "yes_no")
@@ -151,8 +142,8 @@ class ColumnReader:
             both = ticks.sum() == replies.total([it for it in replies.counts if tick(it)])
             key = "survey.crosses_tick" if both else "survey.crosses_deny"
             self.cautions.append(Message(key, column=field.name))
-        if field not in self.turned:
-            return [(Trait(field.name, field.name), ticks)]
+        if self.ends.get(field, 0) >= 0:
+            return [(ticked(field.name), ticks)]
         name = in_own_language(Message("survey.lacks", column=field.name))
         return [(Trait(name, field.name), replies.among(noes) if noes else ~ticks)]
 
@@ -163,10 +154,11 @@ class ColumnReader:
         self._mention(replies, [text for text in replies.counts if text not in replies.numbers])
         if all(0 <= value <= 1 for value in values):
             reached = replies.valued(replies.numbers) >= self.threshold
-            if reached.mean() > 1 / 2 and by_question(field.name, "quantity") < 0:  # attendance
+            good = reached.mean() > 1 / 2 and by_question(field.name, "quantity")[0] < 0
+            if good or self.ends.get(field, 0) < 0:  # as attendance is
                 return ladders.quantity_ladder(replies)
             self.notes += [Message("reading.degrees", column=field.name, threshold=self.threshold)]
-            return [(Trait(field.name, field.name), reached)]
+            return [(ticked(field.name), reached)]
         if replies.is_rating:
             return ladders.rating_ladder(replies, self.tops)
         return ladders.quantity_ladder(replies)
@@ -203,8 +195,21 @@ class ColumnReader:
             if is_sentence(field.name):  # "Exams" means little without its question.
                 name = in_own_language(Message("survey.answer", column=field.name, answer=item))
             common = safe and replies.total(cells) >= SHARED
-            trait = Trait(name, field.name, listed=True, shareable=common)
+            difficulty = worries(field.name) or worries(item) or None
+            trait = Trait(name, field.name, listed=True, difficulty=difficulty, shareable=common)
             found.append((trait, replies.among(cells)))
+        return found
+
+    def _levels(self, replies: Replies, levels: Mapping[str, list[str]]) -> list[Held]:
+        """A trait for each, as 一级 is the gravest level in some schools and the mildest in others.
+
+        Where most students have no level, to have any is a difficulty.
+        """
+        column, found = replies.field.name, []
+        flagged = sum(map(replies.total, levels.values())) <= len(replies.cells) / 2
+        for level, texts in levels.items():
+            name = in_own_language(Message("survey.answer", column=column, answer=level))
+            found.append((Trait(name, column, difficulty=flagged or None), replies.among(texts)))
         return found
 
     def _categories(self, replies: Replies) -> list[Held]:

@@ -13,10 +13,11 @@ from reducta.messages import Message
 from reducta.school.gradebook import Options
 from reducta.school.reading.fields import Field
 from reducta.school.reading.survey import roles
-from reducta.school.reading.survey.columns import ColumnReader, Held, Reading, Trait
+from reducta.school.reading.survey.columns import ColumnReader
 from reducta.school.reading.survey.directions import directed
 from reducta.school.reading.survey.ladders import SHARED, Replies
 from reducta.school.reading.survey.scales import Ladder, Scale, Step, levels, trait_name
+from reducta.school.reading.survey.traits import Held, Reading, Trait
 
 _STEPS = range(3, 8)  # how many answers a scale usually has
 _UNDIRECTED = {"quantity": Message("survey.why_quantity"), "yes_no": Message("survey.why_either")}
@@ -26,10 +27,7 @@ def cut_scales(
     readings: Mapping[Field, Reading], reader: ColumnReader, options: Options
 ) -> tuple[dict[Field, Message | list[Held]], tuple[Scale, ...]]:
     """The readings with traits for each ladder, and how each ladder was taken."""
-    ladders = {field: it for field, it in readings.items() if isinstance(it, Ladder)}
-    plain = (it for it in readings.values() if isinstance(it, list) and len(it) == 1)
-    ticks = [has.astype(np.float64) for [(trait, has)] in plain if trait.difficulty]
-    ladders = dict(zip(ladders, directed([*ladders.values()], ticks), strict=True))
+    ladders = _directed(readings, reader.ends)
     # What nothing gives a direction is left out, unless the sheet has nothing else.
     others = any(isinstance(it, list) for it in readings.values())
     others |= any(ladder.direction for ladder in ladders.values())
@@ -39,17 +37,17 @@ def cut_scales(
     result: dict[Field, Message | list[Held]] = {}
     scales = []
     for field, reading in readings.items():
-        if not isinstance(reading, Ladder):
-            named = not isinstance(reading, Message) and reader.names.within(field.name)
-            result[field] = _withheld(reading) if named else reading
+        if isinstance(reading, Message):
+            result[field] = reading
+        elif isinstance(reading, list):
+            held = _chosen(reading, reader.ends.get(field))
+            result[field] = _withheld(held) if reader.names.within(field.name) else held
         elif not (ladders[field].direction or field in reader.asked) and (
             others or reading.kind == "quantity"
         ):
             result[field] = _UNDIRECTED[reading.kind]
         else:
             ladder = replace(ladders[field], direction=ladders[field].direction or 1)
-            if field in reader.turned and ladder.basis != "given":
-                ladder = replace(ladder, direction=-ladder.direction, basis="given")
             steps = levels(ladder, _step(ladder, cuts[field]) if field in cuts else None)
             held = _traits(ladder, steps)
             typed = ladder.kind == "quantity" and not ladder.numeric  # as "Tutor 1" would be
@@ -61,22 +59,46 @@ def cut_scales(
     return result, tuple(scales)
 
 
-def _withheld(held: Message | list[Held]) -> Message | list[Held]:
-    """For a column whose header or labels may name a person."""
-    if isinstance(held, Message):
+def _directed(readings: Mapping[Field, Reading], ends: Mapping[Field, int]) -> dict[Field, Ladder]:
+    """The ladders. The ends that the user chose help to settle the others."""
+    ladders, neutral, ticks = {}, {}, []
+    for field, reading in readings.items():
+        chosen = ends.get(field)
+        if isinstance(reading, list) and len(reading) == 1:
+            [(trait, has)] = _chosen(reading, chosen)
+            ticks += [has.astype(np.float64)] if trait.difficulty else []
+        elif isinstance(reading, Ladder) and chosen == 0:
+            neutral[field] = replace(reading, basis="neither")
+        elif isinstance(reading, Ladder) and chosen and reading.basis != "given":
+            ladders[field] = replace(reading, direction=chosen, basis="given")
+        elif isinstance(reading, Ladder):
+            ladders[field] = reading
+    return neutral | dict(zip(ladders, directed([*ladders.values()], ticks), strict=True))
+
+
+def _chosen(held: list[Held], end: int | None) -> list[Held]:
+    """Ticks, items or labels, as difficulties or not if the user said which."""
+    if end is None:
         return held
+    if end < 0 and len(held) > 1:
+        raise ReductaError(Message("survey.no_low_end", column=held[0][0].column), "worrying")
+    return [(replace(trait, difficulty=bool(end)), has) for trait, has in held]
+
+
+def _withheld(held: list[Held]) -> list[Held]:
+    """For a column whose header or labels may name a person."""
     return [(replace(trait, shareable=False), has) for trait, has in held]
 
 
 def _traits(ladder: Ladder, steps: list[Step]) -> list[Held]:
-    found = []
+    found, difficulty = [], None if ladder.basis == "assumed" else ladder.is_settled
     for level, step in enumerate(steps):
         has, emphasis = ladder.reaching(step), level > 0 and ladder.two_sided
         # A quantity's label is a cell as it was typed, or may be one student's own figure.
         sharing = has if ladder.numeric else ladder.values == step.value
         safe = ladder.kind != "quantity" or int(sharing.sum()) >= SHARED
         trait = Trait(trait_name(ladder, step), ladder.column, level, emphasis, shareable=safe)
-        found.append((trait, has))
+        found.append((replace(trait, difficulty=difficulty), has))
     return found
 
 

@@ -8,11 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reducta.school.reading.survey.answers import MIDDLE, order_in_words
-from reducta.school.reading.survey.scales import Floats, Kind, Ladder
-from reducta.school.reading.survey.wording import complains, says, tone
+from reducta.school.reading.survey.scales import Basis, Floats, Kind, Ladder
+from reducta.school.reading.survey.wording import (
+    complains,
+    is_direct,
+    is_plain,
+    is_sentence,
+    says,
+    tone,
+)
 
-_LINKED, _QUANTITY_LINKED = 0.2, 0.3  # correlations that tell a direction
-_STANDARD_ERRORS = 3.5  # which they must also reach, being the highest of many
+Signs = NDArray[np.int_]  # for each column, 1 if its top is worrying, -1 if its bottom, or 0
+
+_LINKED, _AGAINST = 0.3, 0.2  # the least correlations that tell a direction, and put one in doubt
+# The standard errors that a correlation must reach: as the highest of many, as the only evidence,
+# to bear out a hint in the wording, and to put wording in doubt.
+_OF_MANY, _ALONE, _HINTED, _DOUBTED = 3.5, 2.8, 2, 1.5
+_OUTNUMBERING = 3  # questions borne out for each that is not, for wording to settle others
 _TOP_HEAVY = 0.65  # a mean answer so far up a scale shows its top to be the usual, calm end
 _NEARLY_ALL = 0.75  # the share of yeses that does so
 # "Mood (1 = poor, 5 = excellent)"
@@ -21,72 +33,121 @@ _LEGEND = re.compile(
 )
 
 
-def by_question(header: str, kind: Kind) -> int:
+def by_question(header: str, kind: Kind) -> tuple[int, Basis]:
     """1 if the question makes the top of its answers worrying, -1 if the bottom, and else 0.
 
+    Wording that can be read both ways gives only an assumed direction.
+
     >>> by_question("Health (1 = poor, 5 = excellent)", "rating"), by_question("Sleep", "quantity")
-    (-1, -1)
-    >>> by_question("Nobody listens to me", "words")
-    1
+    ((-1, 'question'), (-1, 'question'))
+    >>> by_question("I do not give up", "words")
+    (1, 'assumed')
     """
-    ends = sorted((int(value), label.strip()) for value, label in _LEGEND.findall(header))
-    asked = _LEGEND.sub("", header) if len(ends) > 1 else header
-    direction = tone(asked)
-    if kind == "quantity":
-        return direction or -says(asked, "plenty")
-    direction = direction or int(complains(asked))
+    ends = legend(header)
+    asked = _LEGEND.sub("", header) if ends else header
+    direction, plain = tone(asked), is_plain(asked)
+    if kind == "quantity" and not direction and says(asked, "plenty"):
+        return -1, "question"
+    if direction and not plain:
+        direction = 0
+    elif kind != "quantity":
+        direction = direction or int(complains(asked))
+        plain &= is_direct(asked)
     labels = [label.removesuffix(" and").removesuffix(" to") for _, label in ends]
-    if kind == "rating" and len(ends) > 1 and (order := order_in_words(dict.fromkeys(labels, 2))):
+    if kind == "rating" and ends and (order := order_in_words(dict.fromkeys(labels, 2))):
         low, high = (order.places.get(it, MIDDLE) for it in (labels[0], labels[-1]))
-        return (order.tone or direction) * (1 if low <= high else -1)
-    return direction
+        direction = (order.tone or direction) * (1 if low <= high else -1)
+        plain |= bool(order.tone)
+    return direction, "question" if plain else "assumed"
+
+
+def legend(header: str) -> list[tuple[int, str]]:
+    """The numbers of a rating that its question puts into words, rising, if two or more."""
+    ends = sorted((int(value), label.strip()) for value, label in _LEGEND.findall(header))
+    return ends if len(ends) > 1 else []
 
 
 def directed(ladders: Sequence[Ladder], difficulties: Sequence[Floats]) -> list[Ladder]:
-    """Give a direction to the scales whose wording tells none, by how students answered.
+    """Check the questions' wording against how students answered, and settle others by that.
 
-    Each follows the settled columns with which it is correlated. Columns that are linked only to
-    each other are turned together. A quantity that is linked to nothing stays without a direction,
-    and so does a question to which yes and no are both common.
+    What is still not settled has an assumed direction, which only chooses the answers to report.
     """
     if not ladders:
         return []
     correlations = _correlations([*(each.values for each in ladders), *difficulties])
-    signs = np.array([each.direction for each in ladders] + [1] * len(difficulties))
-    loose = np.array([each.kind == "quantity" for each in ladders] + [False] * len(difficulties))
-    error = 1 / np.sqrt(len(ladders[0].values))
-    needed = np.maximum(np.where(loose, _QUANTITY_LINKED, _LINKED), _STANDARD_ERRORS * error)
-    links = correlations * ((np.abs(correlations) >= needed[:, None]) & ~(loose & (signs == 0)))
+    ticks, error = len(difficulties), 1 / np.sqrt(len(ladders[0].values))
+    links = correlations * (np.abs(correlations) >= max(_LINKED, _OF_MANY * error))
     np.fill_diagonal(links, 0)
-    # "I can control my stress" sounds worrying. Those who agree with everything make answers go
-    # together, never apart, so only a worrying top is doubted.
-    votes = np.sign(links * signs)
-    against, agreeing = (votes < 0).sum(axis=1), (votes > 0).sum(axis=1)
-    for at, each in enumerate(ladders):
-        if each.basis == "question" and signs[at] > 0 and against[at] > 2 * agreeing[at] + 1:
-            signs[at] = 0
-    followers = _spread(links, signs, signs != 0)
-    # In a small class no two columns are surely linked, but one may be with the sum of the others
-    # (the item-total correlation). As that is one test, and the alternative a guess, less will do.
-    totals = correlations @ signs / np.sqrt(max(signs @ correlations @ signs, 1))
-    for at, each in enumerate(ladders):
-        ordinal = each.kind in ("words", "rating")
-        if ordinal and not signs[at] and abs(totals[at]) >= max(_LINKED, 2 * error):
-            signs[at] = np.sign(totals[at])
-            followers += [at, *_spread(links, signs, np.arange(len(signs)) == at)]
-    firm = links * ~loose[:, None]
-    for seed in np.flatnonzero(~loose).tolist():
-        if not signs[seed]:
-            signs[seed] = 1
-            cluster = [seed, *_spread(firm, signs, np.arange(len(signs)) == seed)]
-            leaning = sum(signs[at] * _leaning(ladders[at]) for at in cluster)
-            signs[cluster] *= 1 if leaning >= 0 else -1
-            if len(cluster) == 1 and ladders[seed].kind == "yes_no" and leaning >= 0:
-                signs[seed] = 0
+    hints = np.array([each.direction for each in ladders] + [1] * ticks)
+    stated = hints * np.array([each.is_settled for each in ladders] + [True] * ticks)
+    bounds = np.array([_doubted_from(each, error) for each in ladders] + [np.inf] * ticks)
+    worded = _borne_out(correlations, stated, bounds)
+    hints[worded != stated] = 0
+
+    signs = worded.copy()
+    ordinal = np.array([each.kind != "quantity" for each in ladders] + [False] * ticks)
+    # Where wording often fails, the questions that were taken for right may be the misread ones.
+    while np.count_nonzero(worded) >= _OUTNUMBERING * np.count_nonzero(worded != stated):
+        sources = np.where(ordinal, signs, worded)
+        totals, votes = _with_rest(correlations, sources), links**3 @ sources
+        errors = np.select([hints * totals > 0, ordinal], [_HINTED, _ALONE], _OF_MANY)
+        needed = np.maximum(_LINKED, errors * error)
+        told = np.sign(np.sign(totals) * (np.abs(totals) >= needed) + np.sign(votes)) * (signs == 0)
+        if not told.any():
+            break
+        signs += told.astype(int)
+
+    totals = _with_rest(correlations, signs) * ordinal
+    faint = np.where(np.abs(totals) >= max(_AGAINST, _HINTED * error), np.sign(totals), hints)
+    likely = _assumed(ladders, links * ordinal[:, None], np.where(signs, signs, faint).astype(int))
+    bases: list[Basis] = ["others" if it else "assumed" for it in signs]
     return [
-        replace(each, direction=int(signs[at]), basis="others" if at in followers else each.basis)
+        each if worded[at] else replace(each, direction=int(likely[at]), basis=bases[at])
         for at, each in enumerate(ladders)
     ]
+
+
+def _borne_out(correlations: Floats, stated: Signs, bounds: Floats) -> Signs:
+    """Without the columns whose answers run against the others', by their bound or more.
+
+    The worst goes first, so that a few misread questions do not bring the rest into doubt.
+    """
+    signs = stated.copy()
+    while (against := -signs * _with_rest(correlations, signs) / bounds).max() >= 1:
+        signs[against.argmax()] = 0
+    return signs
+
+
+def _assumed(ladders: Sequence[Ladder], links: Floats, signs: Signs) -> Signs:
+    """Fill in the missing signs, alike for columns that are linked to each other.
+
+    A quantity gets none, and nor does a lone question to which yes and no are both common.
+    """
+    for seed, ladder in enumerate(ladders):
+        if not signs[seed] and ladder.kind != "quantity":
+            signs[seed] = 1
+            cluster = [seed, *_spread(links, signs, seed)]
+            leaning = sum(signs[at] * _leaning(ladders[at]) for at in cluster)
+            signs[cluster] *= 1 if leaning >= 0 else -1
+            if len(cluster) == 1 and ladder.kind == "yes_no" and leaning >= 0:
+                signs[seed] = 0
+    return signs
+
+
+def _doubted_from(ladder: Ladder, error: float) -> float:
+    """How strongly answers must run against the others for their question's wording to give way."""
+    if ladder.basis != "question":
+        return np.inf
+    if is_sentence(ladder.column):  # which has more ways to mean the opposite of one of its words
+        return max(_AGAINST, _DOUBTED * error)
+    return max(_LINKED, _ALONE * error)
+
+
+def _with_rest(correlations: Floats, signs: Signs) -> Floats:
+    """Each column's correlation with the signed sum of the others (the item-rest correlation)."""
+    sums = correlations @ signs
+    variances = signs @ sums - 2 * signs * sums + signs**2
+    return np.asarray((sums - signs * correlations.diagonal()) / np.sqrt(np.maximum(variances, 1)))
 
 
 def _leaning(ladder: Ladder) -> float:
@@ -97,14 +158,14 @@ def _leaning(ladder: Ladder) -> float:
     return usual - float(np.nan_to_num(np.interp(ladder.values, values, places)).mean())
 
 
-def _spread(links: Floats, signs: NDArray[np.int_], sources: NDArray[np.bool_]) -> list[int]:
-    """Fill in `signs` outwards from the sources, the surest first.
+def _spread(links: Floats, signs: Signs, seed: int) -> list[int]:
+    """Fill in `signs` outwards from one column, the surest first.
 
-    Every settled column votes, so that one misread question turns no others. A vote weighs the
-    cube of the correlation, or the many faint ones that come of agreeing with everything would win.
+    A vote weighs the cube of the correlation, or the many faint ones that come of agreeing with
+    everything would win.
     """
     weights = links**3
-    votes = weights[:, sources] @ signs[sources]
+    votes = weights[:, seed] * signs[seed]
     reached = []
     while (sureness := np.abs(votes) * (signs == 0)).any():
         at = int(sureness.argmax())

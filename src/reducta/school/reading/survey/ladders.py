@@ -17,8 +17,8 @@ from reducta.files.words import fold
 from reducta.school.reading.fields import Field
 from reducta.school.reading.meanings import meaning
 from reducta.school.reading.survey.answers import MOST_ANSWERS, Order, is_unanswered
-from reducta.school.reading.survey.directions import by_question
-from reducta.school.reading.survey.scales import Basis, Floats, Kind, Ladder, Step
+from reducta.school.reading.survey.directions import by_question, legend
+from reducta.school.reading.survey.scales import Floats, Kind, Ladder, Step
 from reducta.school.reading.vocabulary import mentions
 
 SHARED = 5  # students who must have given a label before it may stand in an anonymous copy
@@ -111,7 +111,9 @@ def ordered_ladder(replies: Replies, order: Order, kind: Kind) -> Ladder:
         as_typed = (alone and replies.counts[text] >= SHARED) or fold(text) == gist
         labels.setdefault(order.places[text], text if as_typed or kind == "quantity" else gist)
     steps = [Step(labels[place], place, place) for place in sorted(labels)]
-    told: tuple[int, Basis] = (order.tone, "answers") if order.tone else _told(replies, kind)
+    told = by_question(replies.field.name, kind)
+    if order.tone or (order.symptoms and told[0] >= 0):
+        told = order.tone or 1, "answers"
     values = replies.valued(order.places)
     return Ladder(replies.field.name, kind, values, steps, order.two_sided, *told)
 
@@ -127,13 +129,21 @@ def given_ladder(replies: Replies, answers: list[str]) -> Ladder:
 def rating_ladder(replies: Replies, tops: Counter[float]) -> Ladder:
     """Of whole numbers such as 1 to 5. `tops` counts the highest of each rating in the sheet."""
     seen = sorted(set(replies.numbers.values()))
-    usual = tops.most_common(1)[0][0]
-    low, top = min(seen[0], 1), usual if 0 < usual - seen[-1] <= _UNUSED_STEPS else seen[-1]
+    name, usual = replies.field.name, tops.most_common(1)[0][0]
+    stated = [value for value, _ in legend(name)] or _stated_range(name)
+    nearby = [usual] if usual - seen[-1] <= _UNUSED_STEPS else []
+    known = [*seen, *map(float, stated or nearby)]
+    low, top = min(1, *known), max(known)
     steps = [Step(f"{value:g}", value, (value - low) / max(top - low, 1)) for value in seen]
     values = replies.valued(replies.numbers)
     from_none = (low == 0 and top <= _SHORT_SCALE) or np.nanmedian(values) == low
-    name = replies.field.name
-    return Ladder(name, "rating", values, steps, not from_none, *_told(replies, "rating"), True)
+    return Ladder(name, "rating", values, steps, not from_none, *by_question(name, "rating"), True)
+
+
+def _stated_range(header: str) -> tuple[str, ...]:
+    """The ends in "Stress (0-10)"."""
+    found = re.search(r"(?<![\d.])([01]) ?(?:-|–|~|to|到|至) ?([3-9]|10)(?![\d.])", fold(header))
+    return found.groups() if found else ()
 
 
 def quantity_ladder(replies: Replies) -> Ladder:
@@ -144,10 +154,5 @@ def quantity_ladder(replies: Replies) -> Ladder:
         seen = np.unique(np.quantile(known, np.linspace(0, 1, 13), method="nearest"))
     typed = {value: text for text, value in replies.numbers.items() if text.endswith("%")}
     steps = [Step(typed.get(value, f"{value:g}"), value, 0) for value in seen.tolist()]
-    told = _told(replies, "quantity")
+    told = by_question(replies.field.name, "quantity")
     return Ladder(replies.field.name, "quantity", values, steps, True, *told, True)
-
-
-def _told(replies: Replies, kind: Kind) -> tuple[int, Basis]:
-    direction = by_question(replies.field.name, kind)
-    return direction, "question" if direction else "assumed"

@@ -17,7 +17,8 @@ Floats = NDArray[np.float64]
 # is one where either could be the worrying answer.
 Kind = Literal["words", "rating", "quantity", "yes_no"]
 # What told the worrying end: the user, the answers' words, the question's, or the other columns.
-Basis = Literal["given", "answers", "question", "others", "assumed"]
+# Where none did, or the user said that neither end is worrying, no answer is a difficulty.
+Basis = Literal["given", "answers", "question", "others", "assumed", "neither"]
 
 _CALM = 0.18  # answers up to "almost never" and "minimal" are never a trait
 _MOST_HOLDERS, _MOST_AT_QUANTITY = 1 / 2, 1 / 3
@@ -57,6 +58,11 @@ class Ladder:
     basis: Basis = "assumed"
     numeric: bool = False
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether the end that makes traits is known to be the worrying one."""
+        return self.basis not in ("assumed", "neither")
+
     def reaching(self, step: Step) -> NDArray[np.bool_]:
         """Who gave this answer, or a more worrying one."""
         return self.direction * self.values >= self.direction * step.value
@@ -95,17 +101,17 @@ def trait_name(ladder: Ladder, step: Step) -> str:
         return ladder.column
     worse = [it.answer for it in ladder.worsening if ladder.direction * (it.value - step.value) > 0]
     values: Mapping[str, object] = {"column": ladder.column, "answer": step.answer}
-    one_sided = not ladder.two_sided
+    counted = ladder.numeric or ladder.kind == "quantity"
     if not worse:
         name = Message("survey.answer", **values)
-    elif (ladder.numeric or ladder.kind == "quantity") and ladder.direction > 0:
-        name = Message("survey.or_more", **values)
-    elif ladder.numeric or ladder.kind == "quantity" or (ladder.direction < 0 and one_sided):
-        name = Message("survey.or_less", **values)
-    elif len(worse) == 1 and ladder.two_sided:
+    elif len(worse) == 1 and ladder.two_sided and not counted:
         name = Message("survey.either", other=worse[0], **values)
-    else:
+    elif ladder.is_settled and not counted and (ladder.direction > 0 or ladder.two_sided):
         name = Message("survey.or_worse", **values)
+    elif ladder.direction > 0:
+        name = Message("survey.or_more", **values)
+    else:
+        name = Message("survey.or_less", **values)
     return in_own_language(name)
 
 

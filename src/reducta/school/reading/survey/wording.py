@@ -17,7 +17,14 @@ _QUESTION = r"\byour?\b|是否|有无|[你您]"  # Headers of hand-kept sheets e
 _YES_OR_NO = (
     rf"({HAN})[不没]\1|or not|有无|yes ?/ ?no"  # as in 会不会, which asks and denies nothing
 )
-_FILLERS = rf"(?: \w+){{0,3}}? |{HAN}{{0,3}}?"
+_NUMBERED = r"问题 ?[\d一二三四五六七八九十]+"  # 问题3 is "question 3", and no problem
+# Who a statement is about, with the topic in "my sleep is" and 我对未来.
+_SUBJECT = (
+    r"\b(?:you \w+ )?(?:my|your)\b(?: \w+){0,2}|\b(?:i|you)\b(?:['’]\w+)?"
+    rf"|[我你您](?:[的对与和]{HAN}{{0,6}})?"
+)
+_NOBODY = r"(?:\bnobody|\bno one|没有?人)"
+_FILLERS = rf"(?: \w+){{0,3}}? (?:self-)?|{HAN}{{0,3}}?"
 
 
 def any_of(listed: Iterable[str], *, whole: bool = True) -> str:
@@ -123,20 +130,65 @@ def tone(text: str) -> int:
     return bool(worry.search(text)) - bool(good)
 
 
+def is_plain(text: str) -> bool:
+    """Whether nothing in a question could turn its `tone` round.
+
+    >>> [is_plain(it) for it in ("I feel stressed", "I can handle stress", "I can't handle stress")]
+    [True, False, True]
+    >>> is_plain("I have no trouble sleeping"), is_plain("Nobody listens to me")
+    (False, True)
+    """
+    said, (_, denied, worry, _) = _said(text), _tones()
+    coping, denial = pattern("tone.coping", whole=False).pattern, pattern("tone.denials").pattern
+    if re.search(f"(?:{denial})(?:{_FILLERS})(?:{coping})", said):
+        return tone(text) > 0
+    marked = worry.sub("!", denied.sub("", re.sub(r"\b(?:un|dis)(?=\w{4})", "!", said)))
+    before = marked.rpartition("!")[0]
+    turned = re.search(f"{denial}|{pattern('tone.seldom').pattern}", before)
+    hedged = re.search(f"{coping}|(?<![不没])(?:{pattern('tone.hedges').pattern})(?! not)", marked)
+    return bool(tone(text)) and not (turned or hedged)
+
+
+def is_direct(text: str) -> bool:
+    """Whether a worry or a good word is what a question asks about, and not only a part of it.
+
+    >>> [is_direct(it) for it in ("How often do you feel lonely at night?", "I drink to relax")]
+    [True, False]
+    """
+    said, (lacking, _, worry, well) = _said(text), _tones()
+    matches = (found for it in (lacking, worry, well) if (found := it.search(said)))
+    if not (first := min(matches, key=re.Match.start, default=None)):
+        return False
+    lead, rest = said[: first.start()], said[first.end() :]
+    subject = re.search(_SUBJECT, lead)
+    between = pattern("tone.linking").sub("", lead[subject.end() :] if subject else lead)
+    opens = not re.search(r"\w", between) if subject else length(between) <= 2
+    # The rest of the word and one more, as in "panic attacks", and then only what qualifies it.
+    ending = (
+        rf"[a-z]*(?: [a-z]+|{HAN}{{1,2}})??(?: ?[^\w ]|$| ?(?:{pattern('tone.joining').pattern}))"
+    )
+    return opens and re.match(ending, rest) is not None
+
+
+def worries(text: str) -> bool:
+    """Whether the name of a trait plainly tells of a difficulty."""
+    return tone(text) > 0 and is_plain(text)
+
+
 def _said(text: str) -> str:
     """Without the words that only look like a worry or a denial."""
     text = re.sub(_YES_OR_NO, "", spelled_out(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)))
-    return pattern("tone.lookalikes", whole=False).sub(" ", text)
+    return pattern("tone.lookalikes", whole=False).sub(" ", re.sub(_NUMBERED, "", text))
 
 
 @cache
 def _tones() -> tuple[re.Pattern[str], ...]:
-    worry, well = (pattern(f"tone.{name}", whole=False) for name in ("worry", "well"))
-    lack, good = pattern("tone.lacking").pattern, well.pattern
+    worry, well, needs = (pattern(f"tone.{it}", whole=False) for it in ("worry", "well", "needs"))
+    lack, good = pattern("tone.lacking").pattern, f"{well.pattern}|{needs.pattern}"
     opposite = "|".join(word for word in words("tone.well", WORDS) if word.isascii())
     lacking = (
-        rf"(?:{lack})(?:{_FILLERS})(?:{good})|(?:{good})[很较]?(?:差|低|不足|下降)"
-        rf"|\b(?:un|dis|de)(?:{opposite})|(?:{good})less"
+        rf"(?:{lack})(?:{_FILLERS})(?:{good})|(?:{good})眠?[很较]?(?:差|低|不足|下降|不集中|不着)"
+        rf"|\b(?:un|dis|de)(?:{opposite})|(?:{good})less|{_NOBODY}(?!.*(?:{worry.pattern})).*"
     )
     denied = rf"(?:\b(?:not|never) (?:feel |get )?|(?:不|没有)会?(?:感到|觉得)?)(?:{worry.pattern})"
     return re.compile(lacking), re.compile(denied), worry, well
