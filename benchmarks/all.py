@@ -6,9 +6,9 @@ import sys
 from harness import HERE
 
 SCRIPTS = [
-    *("early_warning", "weekly", "logs", "following", "survey", "caseload"),
+    *("early_warning", "weekly", "logs", "survey", "caseload"),
     *("concepts", "reduction", "implications", "subgroups", "reducts", "rules", "noisy"),
-    *("reading", "commands", "page", "scale"),
+    *("reading", "commands", "calls", "page", "scale"),
 ]
 
 if __name__ == "__main__":

@@ -6,7 +6,9 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import chdir, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 HERE = Path(__file__).parent
 DATA = Path(os.environ.get("REDUCTA_DATA", HERE.parent.parent / "shared" / "data"))
@@ -46,15 +48,45 @@ def ask_peer(python, script, *arguments, timeout=None):
     return json.loads(done.stdout)
 
 
-def measure_process(*command):
+def measure_process(*command, stdin=None):
     """Wall seconds and peak megabytes of one command. Needs Linux."""
     start = time.perf_counter()
-    process = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([*map(str, command)], stdin=stdin, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+@contextmanager
+def scratch_folder():
+    with TemporaryDirectory() as folder, chdir(folder):
+        yield Path(folder)
+
+
+def show_growth(title, unit, sizes, measure):
+    """`measure(size)` gives each job's seconds, and perhaps its peak megabytes, by name.
+
+    It is first run on a tiny input, to load the kernels. "Growth" is between the last two sizes.
+    """
+    runs = []
+    for size in (200, *sizes):
+        with scratch_folder():
+            runs.append(measure(size))
+    rows = []
+    for name in runs[0]:
+        figures = [run[name] for run in runs[1:]]
+        seconds = [each[0] for each in figures]
+        rows.append([name, *seconds, seconds[-1] / seconds[-2], *figures[-1][1:]])
+    headers = ["Job", *(f"{size:,} {unit} (s)" for size in sizes), "Growth", "Peak MB"]
+    show(title, headers[: len(rows[0])], rows)
+
+
+def run_named(**tables):
+    """Print the tables that the command line names, or all."""
+    for name in sys.argv[1:] or tables:
+        tables[name]()
 
 
 def show(title, headers, rows):
