@@ -1,7 +1,7 @@
 """Data frames of other libraries, recognised without importing those libraries."""
 
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from reducta.errors import ReductaError
@@ -46,6 +46,19 @@ def to_polars(frame: Any) -> "pl.DataFrame":
         return pl.DataFrame(frame)
     require_unique([str(label) for label in frame.columns])
     return pl.DataFrame({str(label): _from_pandas(column) for label, column in frame.items()})
+
+
+def list_column(lists: Iterable[tuple[Hashable, ...]], item: type) -> "pl.Series":
+    """Polars is slow to take in a list, so each distinct one is given to it once.
+
+    >>> list_column([("a",), (), ("a",)], str).to_list()
+    [['a'], [], ['a']]
+    """
+    import polars as pl
+
+    places: dict[tuple[Hashable, ...], int] = {}
+    rows = [places.setdefault(each, len(places)) for each in lists]
+    return pl.Series(list(places), dtype=pl.List(item)).gather(rows)
 
 
 def require_unique(names: Sequence[Hashable]) -> None:

@@ -77,7 +77,7 @@ class Index:
 
 def pick(names: Names, positions: NDArray[np.integer]) -> tuple[Hashable, ...]:
     """The names at some positions."""
-    return tuple(names[position] for position in positions.tolist())
+    return tuple(map(names.__getitem__, positions.tolist()))
 
 
 def braced(names: Iterable[Hashable]) -> str:

@@ -73,32 +73,25 @@ class Message:
 
     def text(self, lang: Language = "en") -> str:
         """The sentence in English ("en") or Chinese ("zh")."""
-        area, name = self.key.split(".", 1)
-        entry = catalogue(area)[name]
-        singular = lang == "en" and self.values.get("count") in (1, "1") and "one" in entry
-        named = _naming.get()
-        template = _SETTING.sub(
-            lambda flag: named(flag[1].replace("-", "_"), flag[2], lang),
-            entry["one" if singular else lang],
-        )
-        if lang == "zh":  # a field's label in quotation marks needs no spaces around it
-            template = template.replace(" “", "“").replace("” ", "”")
-
-        def shown(value: object) -> object:
-            if isinstance(value, Message):
-                return value.text(lang)
-            if isinstance(value, SettingName):
-                return named(value, None, lang)
-            if isinstance(value, list | tuple):
-                between = "\n" if value is self.values.get("lines") else _COMMA[lang]
-                return between.join(str(shown(item)) for item in value)
-            return value
-
-        text = ""
-        for literal, key, spec, _ in Formatter().parse(template):
-            for piece in (literal, format(shown(self.values[key]), spec or "") if key else ""):
-                text += " " * bool(lang == "zh" and _SEAM.match(text[-1:] + piece[:1])) + piece
+        values, text = self.values, ""
+        singular = lang == "en" and values.get("count") in (1, "1")
+        for piece, key, spec in _template(self.key, lang, singular, _naming.get()):
+            if key:
+                piece = format(self._shown(values[key], lang), spec)
+            if lang == "zh" and _SEAM.match(text[-1:] + piece[:1]):
+                text += " "
+            text += piece
         return text
+
+    def _shown(self, value: object, lang: Language) -> object:
+        if isinstance(value, Message):
+            return value.text(lang)
+        if isinstance(value, SettingName):
+            return _naming.get()(value, None, lang)
+        if isinstance(value, (list, tuple)):
+            between = "\n" if value is self.values.get("lines") else _COMMA[lang]
+            return between.join([str(self._shown(item, lang)) for item in value])
+        return value
 
     @property
     def lines(self) -> "list[Message]":
@@ -117,6 +110,23 @@ class Worded(Message):
 
     def text(self, lang: Language = "en") -> str:
         return str(self.values[lang])
+
+
+@cache
+def _template(key: str, lang: Language, one: bool, named: Naming) -> list[tuple[str, str, str]]:
+    """Its pieces in order. Each has either words, or a value's name and format."""
+    area, name = key.split(".", 1)
+    entry = catalogue(area)[name]
+    template = _SETTING.sub(
+        lambda flag: named(flag[1].replace("-", "_"), flag[2], lang),
+        entry["one" if one and "one" in entry else lang],
+    )
+    if lang == "zh":  # a field's label in quotation marks needs no spaces around it
+        template = template.replace(" “", "“").replace("” ", "”")
+    pieces = []
+    for words, value, spec, _ in Formatter().parse(template):
+        pieces += [(words, "", ""), ("", value or "", spec or "")]
+    return [piece for piece in pieces if any(piece)]
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Literal
 
 import polars as pl
 
+from reducta.frames import list_column
 from reducta.messages import Language, Message
 from reducta.rough.dla.trace import Trace
 from reducta.rough.rules.rule import Rule
@@ -179,7 +180,7 @@ class Forecast:
         words = pl.DataFrame(
             {
                 "reason": [texts[id(each.reason)] for each in advice],
-                "revisit": pl.Series([each.revisit for each in advice], dtype=pl.List(pl.String)),
+                "revisit": list_column((each.revisit for each in advice), str),
             },
             schema_overrides={"reason": pl.String},
         )

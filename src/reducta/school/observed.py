@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
+from math import isnan
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,8 +97,7 @@ class Observed:
             few = percentage(counts, median) < _FEW_DAYS
             found[column] = counts >= 2 * median + _MORE_ABSENT if _is_of_absences(column) else few
         if self.marks:
-            missed = np.array([points == MISSED for points in self.marks.values()])
-            found["missed"] = missed[-1] | (missed.mean(axis=0) >= _MANY_MISSED)
+            found["missed"] = self._missed[:, -1] | (self._missed.mean(axis=1) >= _MANY_MISSED)
             margins = self.shares - [pass_share(column) for column in self.marks]
             weights = [column.weight for column in self.marks]
             found["failing"] = np.nansum(margins * weights, axis=1) < -SLACK
@@ -104,8 +105,8 @@ class Observed:
 
     def reasons(self, student: int) -> Iterator[Message]:
         """A student's plain signs in words, with the counts that a teacher can check."""
-        shown = {name for name, flags in self.plain_signs.items() if flags[student]}
-        missed = [column.name for column, points in self.marks.items() if points[student] == MISSED]
+        shown = set(compress(self.plain_signs, self._showing[student].tolist()))
+        missed = [column.name for column in compress(self.marks, self._missed[student].tolist())]
         if "unseen" in shown:
             yield self._told(UNSEEN, student)
         if "missed" in shown:
@@ -118,26 +119,46 @@ class Observed:
             yield self._told(ACTIVE, student)
         yield from (self._count(column, student) for column in self.counts if column in shown)
         # A fall is told, but moves no rank: if it did, a better early mark would do harm.
-        high, low = self._falls[student].astype(int).tolist()
+        high, low = map(int, self._falls[student].tolist())
         if high:
             yield Message("model.fell", high=high, low=low)
 
     def to_revisit(self, student: int) -> tuple[str, ...]:
         """The assessments that a student failed, or their chapters, the lowest mark first."""
-        shares = dict(zip(self.marks, self.shares[student], strict=True))
-        failed = [it for it, share in shares.items() if share < pass_share(it) - SLACK]
-        lowest = sorted(failed, key=shares.__getitem__)[:MOST_NAMED]
-        return tuple(dict.fromkeys(column.chapter or column.name for column in lowest))
+        topics = [self._topics[place] for place in self._lowest[student].tolist() if place >= 0]
+        return tuple(dict.fromkeys(topics))
 
     def facts(self, student: int) -> Iterator[Message]:
         """What the rank of a student without a plain sign rests on."""
-        if not np.isnan(self.shares[student]).all():
+        if not isnan(self._plain_average[student]):
             yield self._averaged(student)
-        if self.signs and not np.isnan(self.signs.last_seen[student]):
+        if self.signs and not isnan(self.signs.last_seen[student]):
             yield self._told(ACTIVE, student)
         if self.signs and self.signs.lessons[student] > 0:
             yield self._told(ABSENCES, student)
         yield from (self._count(c, student) for c, it in self.counts.items() if it[student] >= 0)
+
+    @cached_property
+    def _showing(self) -> Flags:
+        """[students, plain signs]"""
+        return np.array(list(self.plain_signs.values())).reshape(len(self.plain_signs), self.size).T
+
+    @cached_property
+    def _missed(self) -> Flags:
+        """[students, assessments]"""
+        missed: Flags = np.reshape(list(self.marks.values()), self.shares.T.shape).T == MISSED
+        return missed
+
+    @cached_property
+    def _topics(self) -> list[str]:
+        return [column.chapter or column.name for column in self.marks]
+
+    @cached_property
+    def _lowest(self) -> NDArray[np.intp]:
+        """For each student, the places of a few failed assessments, the lowest first, and then -1."""
+        failed = self.shares < [pass_share(column) - SLACK for column in self.marks]
+        order = np.where(failed, self.shares, np.inf).argsort(kind="stable")[:, :MOST_NAMED]
+        return np.where(np.take_along_axis(failed, order, axis=1), order, -1)
 
     @cached_property
     def _falls(self) -> Values:

@@ -109,7 +109,9 @@ def export_pieces(
         from reducta.views import sheets
 
         tables = sheets.sheets_of(findings, lang)
-        yield xlsx_bytes([*tables, sheets.about_sheet(story(findings, limit=100), lang)], lang)
+        # A report on groups would word every student, for nothing.
+        told = story(findings, limit=100, medium="report" if groups is None else "page")
+        yield xlsx_bytes([*tables, sheets.about_sheet(told, lang)], lang)
 
 
 def handout(findings: GroupFindings, ending: str, lang: Language = "en") -> bytes:

@@ -5,6 +5,7 @@ from functools import cache
 
 import polars as pl
 
+from reducta.frames import list_column
 from reducta.messages import Language, Message
 from reducta.school.findings import Forecast, Note
 from reducta.views.document import Table
@@ -30,9 +31,6 @@ _FURTHER = {
 }
 
 _BATCH = 50_000  # students
-_WORDS = pl.Schema(
-    {"reason": str, "main": str, "revisit": str, "topics": list[str], "rules": list[int]}
-)
 
 
 def ranked(forecast: Forecast, lang: Language, limit: int | None = None) -> pl.DataFrame:
@@ -57,18 +55,14 @@ def ranked_batches(
     texts = {key: reason.text(lang) for key, reason in reasons.items()}
     listed = cache(lambda topics: Message("story.list", items=topics).text(lang))
     words = pl.DataFrame(
-        [
-            (
-                texts[id(each.reason)],
-                texts[id(each.main)],
-                listed(each.revisit),
-                each.revisit,
-                each.rules,
-            )
-            for each in advice
-        ],
-        schema=_WORDS,
-        orient="row",
+        {
+            "reason": [texts[id(each.reason)] for each in advice],
+            "main": [texts[id(each.main)] for each in advice],
+            "revisit": [listed(each.revisit) for each in advice],
+            "topics": list_column((each.revisit for each in advice), str),
+            "rules": list_column((each.rules for each in advice), int),
+        },
+        schema_overrides=dict.fromkeys(["reason", "main", "revisit"], pl.String),
     ).with_columns(needed)
     for start in range(0, len(order), _BATCH):
         rows = pl.Series("row", order[start : start + _BATCH])

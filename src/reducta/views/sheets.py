@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 import polars as pl
 
 from reducta.messages import Language, Message
 from reducta.school.caseload.findings import Caseload
+from reducta.school.counselling.difficulties import holders
 from reducta.school.counselling.groups import GroupFindings
 from reducta.school.findings import Finding, Forecast, RuleFindings
 from reducta.school.following.review import Review
@@ -201,11 +203,11 @@ def _rules(findings: Sequence[Finding], lang: Language) -> Sheet:
 
 def _groups(findings: GroupFindings, lang: Language) -> Sheet:
     """A row for each group, or several where its students do not fit into one cell."""
-    labels = {id: student(str(id), findings.names) for id in findings.context.objects}
-    fit = max(1, MAX_CELL // (max(map(len, labels.values()), default=0) + 2))
+    labels = np.array([student(str(id), findings.names) for id in findings.context.objects], object)
+    fit = max(1, MAX_CELL // (max(map(len, labels), default=0) + 2))
     rows = []
     for place, group in enumerate(findings.saved_groups, 1):
-        members = [labels[id] for id in findings.context.extent(group.traits)]
+        members = labels[holders(findings.context, group.traits)].tolist()
         traits = _list(findings.label(group.traits), lang) or Message("traits.no_trait")
         for start in range(0, len(members), fit):
             rows.append((place, traits, group.size, _list(members[start : start + fit], lang)))

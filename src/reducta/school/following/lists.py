@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
-from reducta.messages import Message, Worded
+from reducta.frames import list_column
+from reducta.messages import Language, Message, Worded
 from reducta.school.activity import COUNTS, WEEK, Activity
 from reducta.school.counting.bins import SLACK, pass_share
 from reducta.school.findings import Advice, Forecast, Quality
@@ -22,13 +23,7 @@ from reducta.school.reading.vocabulary import mentions
 from reducta.school.signs import ABSENCES, signs_by
 
 _SHOWN = ("id", "name", "rank", "risk", "at_risk", "average")
-_WORDS = pl.Schema(
-    {
-        **dict.fromkeys(["reason_en", "reason_zh", "main_en", "main_zh"], pl.String()),
-        "revisit": pl.List(pl.String),
-        "enrolled": pl.Boolean(),
-    }
-)
+_WORDS = ("reason_en", "reason_zh", "main_en", "main_zh", "revisit", "enrolled")
 
 
 class Facts(BaseModel):
@@ -88,11 +83,11 @@ class KeptList:
         facts, students, activity = self.facts, self.students, None
         if facts.activity:
             activity = Activity(COUNTS.to_frame(), *facts.activity, np.zeros(0), np.zeros(0, bool))
-        words = students.select(*_WORDS).rows()
+        words, worded = students.select(*_WORDS).rows(), cache(Worded.of)
 
         def advice(row: int) -> Advice:
             reason_en, reason_zh, main_en, main_zh, revisit, _ = words[row]
-            reason, main = Worded.of(reason_en, reason_zh), Worded.of(main_en, main_zh)
+            reason, main = worded(reason_en, reason_zh), worded(main_en, main_zh)
             return Advice(reason, (), tuple(revisit), main)
 
         shown = students.select(*_SHOWN, *(it for it in CONTACTS if it in students))
@@ -117,21 +112,17 @@ def _in_both_languages(messages: Sequence[Message]) -> list[tuple[str, str]]:
 
 def _worded(forecast: Forecast) -> pl.DataFrame:
     """A row for each piece of advice."""
-    messages: dict[str, Message] = {}
-    outside = set(APART.values())
-
-    @cache
-    def texts(key: str) -> tuple[str, str]:
-        return messages[key].text("en"), messages[key].text("zh")
-
-    def row(advice: Advice) -> tuple[object, ...]:
-        reason, main = repr(advice.reason), repr(advice.main)  # lists of values do not hash
-        messages[reason], messages[main] = advice.reason, advice.main
-        rest = list(advice.revisit), advice.main not in outside, list(_counted(advice.reason))
-        return *texts(reason), *texts(main), *rest
-
-    return pl.DataFrame(
-        list(map(row, forecast.advice)), {**_WORDS, "counted": pl.List(pl.String)}, orient="row"
+    advice, outside = list(forecast.advice), set(APART.values())
+    reasons = {id(part): part for each in advice for part in (each.reason, each.main)}
+    words = {}
+    for lang in get_args(Language):
+        texts = {key: reason.text(lang) for key, reason in reasons.items()}
+        words[f"reason_{lang}"] = [texts[id(each.reason)] for each in advice]
+        words[f"main_{lang}"] = [texts[id(each.main)] for each in advice]
+    return pl.DataFrame(words, dict.fromkeys(words, pl.String)).with_columns(
+        revisit=list_column((each.revisit for each in advice), str),
+        enrolled=pl.Series([each.main not in outside for each in advice], dtype=pl.Boolean),
+        counted=list_column((tuple(_counted(each.reason)) for each in advice), str),
     )
 
 

@@ -146,7 +146,8 @@ def _plain(names: pl.Series) -> pl.Series:
 
 def _sorted_parts(names: pl.Series) -> pl.Series:
     """Chinese names have no spaces, so each character is a part."""
-    return names.str.extract_all(r"\p{Han}|[^\p{Han} ]+").list.sort().list.join(" ")
+    parts = names.str.replace_all(r"\p{Han}", " $0 ").str.split(" ")
+    return parts.list.sort().list.join(" ").str.strip_chars(" ")
 
 
 def name_key(names: pl.Series) -> pl.Series:
