@@ -238,3 +238,13 @@ def test_a_further_sheets_marks_are_learned_from_though_they_follow_the_outcome(
     )
     columns = reducta.learn(LAST, join=[essays]).findings.columns
     assert [column.name for column in columns] == ["Quiz 1", "Quiz 2", "Quiz 3", "Essay"]
+
+
+@pytest.mark.parametrize("busy", [[24], [22, 23], [21, 25, 28]])
+def test_nor_do_a_few_visits_between_quiet_days(busy):
+    book = CLASS.head(12)
+    counts = [2 * (day in busy) if 20 <= day < 30 else 4 for day in range(40)]
+    visits = [(book[(4 * day + k) % 12, 0], day) for day in range(40) for k in range(counts[day])]
+    log = pl.DataFrame(visits, ["Student ID", "day"], orient="row")
+    working = reducta.watch_list(book, join=[log]).activity.working_days(39)
+    assert working.tolist() == [*range(20), *range(30, 40)]

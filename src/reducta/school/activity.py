@@ -60,9 +60,13 @@ class Activity:
         """
         working: list[int] = []
         quiet: list[int] = []
-        for today, seen in enumerate(self._seen[: max(0, day + 1)]):
-            usual = [self._seen[earlier] for earlier in working[-_USUAL_DAYS:]]
-            if len(usual) >= WEEK and _is_quiet(seen, sum(usual) / len(usual)):
+        days = self._seen[: max(0, day + 1)]
+        for today, seen in enumerate(days):
+            recent = [days[earlier] for earlier in working[-_USUAL_DAYS:]]
+            usual = sum(recent) / len(recent) if len(recent) >= WEEK else 0
+            # A few visits end no holiday if it goes on after them, nor does one on the last day.
+            following = min(days[today + 1 : today + 3], default=seen - 1)
+            if _is_quiet(seen, usual) or (quiet and seen < usual and _is_quiet(following, usual)):
                 quiet.append(today)
             else:
                 working += [today] if len(quiet) >= WEEK else [*quiet, today]
