@@ -14,6 +14,7 @@ import pytest
 from commands import refused, run
 
 import reducta
+from reducta.files.source import Upload
 from reducta.views.anonymous import anonymized
 from reducta.views.export import ENDINGS, export
 
@@ -144,8 +145,14 @@ def test_a_joined_log_goes_to_its_own_courses():
         .filter((pl.col("学号") != 2033003) | (pl.col(BY) != "体育"))
         .join(days, how="cross")
     )
-    found = reducta.watch(now, by=BY, join=[log]).filter("at_risk")
-    assert found["id", "reason"].rows() == [("2033003", "at risk in 体育 (never seen in the log)")]
+    apart = [
+        Upload(f"logs_{course}_1005.csv", rows.drop(BY).write_csv().encode())
+        for (course,), rows in log.group_by(BY)
+    ]
+    for files in ([log], apart):
+        found = reducta.watch(now, by=BY, join=files).filter("at_risk")["id", "reason"]
+        assert found.rows() == [("2033003", "at risk in 体育 (never seen in the log)")]
+    assert "every course" in str(reducta.caseload(now, by=BY, join=[log.drop(BY)]).cautions[0])
 
 
 def test_it_is_kept_from_week_to_week_with_its_levels_and_notes(tmp_path):

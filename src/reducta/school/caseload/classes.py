@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -164,11 +165,13 @@ class _OpenRows:
         grid = self._grid(places, filled, students["id"], students["name"])
         request = self._request(grid, self._expected(model))
         if self.transcript.joined:
-            request = request.choosing(join=self._joined[course])
+            owner = self.transcript.owners.get
+            own = [it for it in self._joined[course] if owner(it.source, course) == course]
+            request = request.choosing(join=own)
         return self._read(grid, replace(request, among_courses=True))
 
     @cached_property
-    def _joined(self) -> Mapping[str, Sequence[object]]:
+    def _joined(self) -> Mapping[str, Sequence[Any]]:
         """Each course's part of the joined files. A wide sheet's courses get them whole."""
         by, joined = self.transcript.by, self.transcript.joined
         if not by or not all(map(self.sheet.sheet.matches, by)):

@@ -1,7 +1,9 @@
 """The way in: any transcript, with the files that are joined to it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 from typing import Any
 
 import polars as pl
@@ -12,8 +14,10 @@ from reducta.files.grid import Grid, read_grids
 from reducta.files.numbers import as_numbers
 from reducta.files.scan import open_scan
 from reducta.files.source import Source
+from reducta.files.words import fold
 from reducta.messages import Message
 from reducta.school.gradebook import CONTACTS, Options, Skipped
+from reducta.school.reading.activity.records import Records
 from reducta.school.reading.by_course import course_name, find_courses
 from reducta.school.reading.fields import Field
 from reducta.school.reading.further import handed_in_by, open_further
@@ -38,6 +42,7 @@ class Transcript:
     sheets: Sequence[Sittings]
     by: Sequence[str]  # the columns that name the course; none if each course has a column
     joined: Sequence[Any]  # the further files that tell of the term in progress
+    owners: dict[str, str]  # by file name, the one course that some of those are of
     errors: dict[str, Message]  # why a course could not be read
     cautions: Sequence[Message]
     notes: Sequence[Message]
@@ -98,6 +103,11 @@ def read_transcript(
     notes = [note for each in sheets for note in (*each.notes, *each.sheet.notes)]
     if sittings["grade"].count():
         notes.append(Message("caseload.pass_mark", mark=Grading.of(options).pass_mark))
+    courses = sittings["course"].gather(results["pending"].drop_nulls()).unique().to_list()
+    whole = [it.source for it in joined if len(courses) > 1 and not _has_column(it, named)]
+    owners = {file: course for file in whole if (course := _named_in(file, courses))}
+    notes += [Message("caseload.of_course", file=it, course=owners[it]) for it in owners]
+    shared = [Message("caseload.of_all", file=it) for it in whole if it not in owners]
     return Transcript(
         students,
         results,
@@ -105,8 +115,9 @@ def read_transcript(
         sheets,
         named,
         joined,
+        owners,
         errors,
-        cautions=[*unplaced, *doubts(results, options, sheets[0].sheet)],
+        cautions=[*unplaced, *shared, *doubts(results, options, sheets[0].sheet)],
         notes=list({repr(note): note for note in notes}.values()),
         skipped=list({it.name: it for each in sheets for it in each.skipped}.values()),
     )
@@ -169,6 +180,27 @@ def _catalogue(grid: Grid, by: Sequence[str]) -> dict[str, float]:
     credits = as_numbers(worth[0].cells, worth[0].decimal)
     pairs = (pair for it in courses for pair in zip(as_text(it.cells), credits, strict=True))
     return {subject_key(name): each for name, each in pairs if name and each is not None}
+
+
+def _has_column(file: Records | Grid, names: Sequence[str]) -> bool:
+    if isinstance(file, Records):
+        return any(name in file.people for name in names)
+    return bool(class_sheet(file).matches_any(names))
+
+
+def _named_in(file: str, courses: Sequence[str]) -> str | None:
+    """The one course that a file is named after, as a platform names its downloads.
+
+    >>> [_named_in(it, ["Art", "Art 2"]) for it in ("logs_ART2_0105.csv", "quarter.csv")]
+    ['Art 2', None]
+    """
+
+    def spaced(name: str) -> str:
+        return f" {' '.join(re.findall('[a-z]+|[0-9]+|[^ -~]', fold(name)))} "
+
+    found = [it for it in courses if spaced(it) in spaced(PurePath(file).stem)]
+    found = [it for it in found if sum(spaced(it) in spaced(other) for other in found) == 1]
+    return found[0] if len(found) == 1 else None
 
 
 def _has_results(grid: Grid) -> bool:
