@@ -155,7 +155,7 @@ class Observed:
 
     @cached_property
     def _lowest(self) -> NDArray[np.intp]:
-        """For each student, the places of a few failed assessments, the lowest first, and then -1."""
+        """For each student, the places of the lowest few failed assessments, and then -1."""
         failed = self.shares < [pass_share(column) - SLACK for column in self.marks]
         order = np.where(failed, self.shares, np.inf).argsort(kind="stable")[:, :MOST_NAMED]
         return np.where(np.take_along_axis(failed, order, axis=1), order, -1)
