@@ -59,7 +59,7 @@ def tidy(column: pl.Series) -> pl.Series:
     if column.dtype == pl.Float64:
         return column.fill_nan(None) if isnan(column.sum()) else column
     if column.dtype.is_numeric() and (column.floor() == column).all():
-        return tidy(column.cast(pl.Float64))
+        return tidy(column.rechunk().cast(pl.Float64))
     if column.dtype.is_numeric():  # by way of its digits, lest a 32-bit 0.6 fall short of 0.6
         values = column.unique()
         return tidy(column.replace_strict(values, values.cast(pl.String).cast(pl.Float64)))

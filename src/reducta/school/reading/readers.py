@@ -36,12 +36,13 @@ class NumberReader:
 
     def read(self, cells: pl.Series) -> pl.Series:
         blank = MISSED if self.column.kind == "mark" else UNKNOWN
-        read = as_numbers(cells, self.decimal)
+        read = cells if cells.dtype.is_numeric() else as_numbers(cells, self.decimal)
         if len(cells) >= _WORTH_A_QUERY and read.count() == cells.count() and self._all_marks(read):
-            whole = cells.dtype.is_integer() or (read.floor() == read).all()
+            whole = read.dtype.is_integer() or (read.floor() == read).all()
+            read = read.rechunk().cast(pl.Float64)
             return (read if whole else read.round(DIGITS)).fill_null(blank)
         with np.errstate(over="ignore"):
-            numbers = read.to_numpy().round(DIGITS)
+            numbers = read.cast(pl.Float64).to_numpy().round(DIGITS)
         # Plain numbers need no second look; the rest are empty, or few that differ.
         odd = ~self._valid(numbers)
         if np.count_nonzero(odd) == cells.null_count():
@@ -72,7 +73,7 @@ class NumberReader:
         """The least and the greatest pass over a NaN, which the sum shows."""
         ends = np.array([numbers.min(), numbers.max()], float)
         valid = self.column.kind == "mark" and bool(self._valid(ends).all())
-        return valid and not isnan(numbers.sum())
+        return valid and (numbers.dtype.is_integer() or not isnan(numbers.sum()))
 
     def _valid(self, numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
         if self.column.kind == "mark":
@@ -100,7 +101,8 @@ class OutcomeReader:
     marks: NumberReader | None = None  # for an outcome in numbers
 
     def read(self, cells: pl.Series) -> pl.Series:
-        numbers = as_numbers(cells, self.marks.decimal if self.marks else None)
+        decimal = self.marks.decimal if self.marks else None
+        numbers = cells if cells.dtype.is_numeric() else as_numbers(cells, decimal)
         if self.marks and numbers.count() == cells.count():
             points = self.marks.read(numbers).to_numpy()
             marked = np.isfinite(points)
