@@ -6,6 +6,7 @@ import sqlite3
 import time
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -25,6 +26,8 @@ from reducta.school.course_records import Record
 
 APPLICATION_ID = int.from_bytes(b"Rdct")
 LONGEST_WAIT = 600  # seconds for another program to finish its change; see docs/limits.md
+
+_found_sound: deque[tuple[int, ...] | None] = deque(maxlen=200)  # the files that were opened last
 
 # The statements that lead to each version from the one before. A released entry never changes.
 _MIGRATIONS = [
@@ -165,14 +168,14 @@ class CourseFile:
         value: int | str = self.db.execute(f"PRAGMA {name}").fetchone()[0]
         return value
 
-    def _require_sound(self) -> None:
+    def _require_sound(self, every_page: bool) -> None:
         empty = not self.db.execute("SELECT 1 FROM sqlite_master").fetchone()
         if self._pragma("application_id") != APPLICATION_ID and not empty:
             raise UnusableError(Message("course.not_a_course", source=self.name))
         if (version := self.version()) > VERSION:
             values = {"source": self.name, "version": version, "known": VERSION}
             raise UnusableError(Message("course.newer", **values))
-        if (version < 1) != empty or self._pragma("quick_check(1)") != "ok":
+        if (version < 1) != empty or (every_page and self._pragma("quick_check(1)") != "ok"):
             raise self.damaged()
 
     def damaged(self) -> ReductaError:
@@ -195,7 +198,10 @@ def opened(file: Path | Upload, *, to_write: bool = False) -> Iterator[CourseFil
             _begin(db, "BEGIN IMMEDIATE" if to_write else "BEGIN", name)
             db.execute("PRAGMA secure_delete = ON")  # what is deleted is overwritten with zeros
             course_file = CourseFile(db, name)
-            course_file._require_sound()
+            # The page opens a file many times for one screen, and the check reads all of it.
+            state = _state(file) if isinstance(file, Path) else None
+            course_file._require_sound(to_write or state is None or state not in list(_found_sound))
+            _found_sound.append(state)
             yield course_file
     except (sqlite3.Error, UnicodeDecodeError) as error:
         cause = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
@@ -212,6 +218,12 @@ def course_bytes(course: Course) -> bytes:
         file._settle(course.models[-1])
         file.db.execute("COMMIT")
         return file.db.serialize()
+
+
+def _state(path: Path) -> tuple[int, ...]:
+    """What tells a file from others, and from itself before a change."""
+    found = path.stat()
+    return found.st_dev, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
 def _connect(file: Path | Upload) -> sqlite3.Connection:

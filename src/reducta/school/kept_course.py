@@ -1,5 +1,6 @@
 """The way in to a course's kept lists: reopen them, note, delete and review."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -15,7 +16,7 @@ from reducta.files.saving import writing
 from reducta.files.source import Source
 from reducta.messages import Message
 from reducta.school.findings import Forecast, Note
-from reducta.school.following.changes import followed, read_lists
+from reducta.school.following.changes import FOLLOWED, followed, read_lists
 from reducta.school.following.identity import student_keys
 from reducta.school.following.results import best_class, read_results
 from reducta.school.following.review import Review, review_lists
@@ -88,7 +89,7 @@ class KeptCourse:
     def history(self, student: str) -> History:
         """The weeks and the notes of the student with this id."""
         with latest_class(self.path) as store:
-            rows = _rows_of(store, student)
+            rows = pl.concat(list(_rows_of(store, student))[::-1])
             id, name, key = rows.select("id", "name", "key").row(-1)
             weeks = rows.select("as_of", pl.exclude("as_of", "id", "name", "key"))
             return History(id, name, weeks, tuple(store.notes().get(key, ())))
@@ -103,7 +104,7 @@ class KeptCourse:
         if len(text) > LONGEST_NOTE:
             raise LimitError(Message("follow.long_note", limit=LONGEST_NOTE))
         with latest_class(self.path, to_write=True) as store:
-            key, risk, signs = _rows_of(store, student).select("key", "risk", "signs").row(-1)
+            key, risk, signs = next(_rows_of(store, student))["key", "risk", "signs"].row(-1)
             note = Note(date.today(), store.dates[-1], status, text, risk, tuple(signs))
             store.add_note(key, note)
         return note
@@ -287,15 +288,19 @@ def _matching(students: pl.DataFrame, student: str) -> pl.DataFrame:
     )
 
 
-def _rows_of(store: Store, student: str) -> pl.DataFrame:
+def _rows_of(store: Store, student: str) -> Iterator[pl.DataFrame]:
+    """The student's row in each list that has one, the latest first."""
     _list_date(store, None)
-    lists = read_lists(store).items()
-    rows = pl.concat(_matching(its, student).with_columns(as_of=day) for day, its in lists)
-    if rows.is_empty():
+    known = False
+    for day in reversed(store.dates):
+        row = _matching(store.read(day, FOLLOWED).students, student)
+        if row["key"].has_nulls():
+            raise ReductaError(Message("follow.some_by_row", count=1))
+        if row.height:
+            known = True
+            yield row.with_columns(as_of=day)
+    if not known:
         raise _unknown(store, student)
-    if rows["key"].has_nulls():
-        raise ReductaError(Message("follow.some_by_row", count=1))
-    return rows
 
 
 def _unknown(store: Store, student: str) -> ReductaError:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -123,7 +123,7 @@ def watch_class(book: Gradebook, top: int | None, blanks: Blanks | None) -> Fore
     unused = [it for it in book.columns if it not in marks | counts and it.kind != "sign"]
     return Forecast(
         students=students,
-        advice=LazySequence(size, partial(_advice, seen, book.apart, for_blank)),
+        advice=LazySequence(size, cache(partial(_advice, seen, book.apart, for_blank))),
         marks=pl.DataFrame({column.name: points for column, points in marks.items()}),
         columns=(*marks, *counts, *(sign.column for sign in signs)),
         rules=(),

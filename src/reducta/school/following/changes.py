@@ -21,14 +21,14 @@ _RANK_STEP = 0.1  # of the students who are in both lists, where there are no ri
 _FEWEST_PLACES = 2
 _NEW_SIGN_RISK = 0.2  # a rise since a note that is a new sign in itself
 
-_COLUMNS = ["key", "id", "name", "rank", "risk", "at_risk", "average", "active", "signs"]
+FOLLOWED = ["key", "id", "name", "rank", "risk", "at_risk", "average", "active", "signs"]
 
 Lists = Mapping[date, pl.DataFrame]
 
 
 def read_lists(store: "Store", until: date = date.max, *more: str) -> dict[date, pl.DataFrame]:
     """The students of each list so far, without their marks and reasons."""
-    return {it: store.read(it, [*_COLUMNS, *more]).students for it in store.dates if it <= until}
+    return {it: store.read(it, [*FOLLOWED, *more]).students for it in store.dates if it <= until}
 
 
 def followed(forecast: Forecast, as_of: date, store: "Store") -> Forecast:
