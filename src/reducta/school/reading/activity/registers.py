@@ -35,7 +35,7 @@ def find_register(fields: Sequence[Field]) -> Register | None:
     """Columns of a register's words, or of ticks under dates or lessons, if there are any."""
     # "05/10" looks like a maximum of 10, but over a register's words it is a date.
     plain = [f for f in fields if f.role == "plain" and (not f.maximum or _is_date(f.header))]
-    filled = [field for field in plain if 0 < len(field.texts) <= _MOST_SPELLINGS]
+    filled = [f for f in plain if (f.meanings or f.has_ticks) and len(f.texts) <= _MOST_SPELLINGS]
     worded = [field for field in filled if fit(worded_states(field.texts), field.texts)]
     ticked = [f for f in filled if fit(ticked_states(f.texts), f.texts) and _names_lesson(f)]
     named = [field for field in worded if _names_lesson(field)]
