@@ -48,3 +48,38 @@ def test_size_limit(tmp_path, monkeypatch):
     for file in (tmp_path / "a", Upload("a", b"12345")):
         with pytest.raises(LimitError):
             read_bytes(file)
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        ("佐藤 翔太,鈴木 花子,高橋 直樹", "cp932"),
+        ("Νίκος Παππάς,Ελένη Γεωργίου", "cp1253"),
+        ("Ayşe Yılmaz,Çağrı Doğan,Işıl Şahin,Barış Aydın", "cp1254"),
+    ],
+)
+def test_rarer_code_pages_are_not_taken_for_the_usual_ones(names, encoding):
+    text = "Name,Quiz\n" + "".join(f"{name},80\n" for name in names.split(","))
+    assert read_text(Upload("a.csv", text.encode(encoding))) == text
+
+
+def test_the_first_name_beyond_ascii_may_come_late():
+    text = "Name,Quiz\n" + "Ann,80\n" * 200_000 + "王伟,80\n李娜,75\n"
+    assert read_text(Upload("a.csv", text.encode("gbk"))) == text
+
+
+def test_two_likely_readings_are_shown_and_asked_about():
+    file = Upload("a.csv", "Name,Quiz\nAnn,70\nGiosuè Paruta,80\n".encode("cp1252"))
+    with pytest.raises(ReductaError, match=r"cp1252 \(“Giosuè Paruta”\)") as caught:
+        read_text(file)
+    (question,) = caught.value.questions
+    assert question.setting == "encoding" and question.proposal in question.choices
+    assert "Giosuè" in read_text(file, "cp1252")
+
+
+def test_a_code_page_named_for_one_file_spares_another_in_unicode():
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        assert read_text(Upload("a.csv", "José Peña,80".encode(encoding)), "gbk") == "José Peña,80"
+    assert (
+        read_text(Upload("a.csv", "叶倩,80".encode("gbk")), "gbk") == "叶倩,80"
+    )  # valid UTF-8 too

@@ -1,36 +1,33 @@
 """What a user may hand over as input, and its bytes or text."""
 
 import codecs
+import io
 import re
 from dataclasses import dataclass, field
+from itertools import filterfalse, islice
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Protocol
 
-from reducta.errors import LimitError, ReductaError
+from reducta.errors import LimitError, Question, ReductaError
 from reducta.messages import Message
 
 MAX_BYTES = 2**30
 
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 # The candidates, with prior weights. Among all encodings, a few names are often misjudged: those
 # in GBK may pass for Korean, and "Peña" for the Polish "Peńa".
-_ENCODINGS = {"cp949": 0.5, "cp1250": 0.5} | dict.fromkeys(
-    [
-        "utf-8",
-        "utf-8-sig",
-        "utf-16",
-        "utf-16-le",
-        "utf-16-be",
-        "gb18030",
-        "big5",
-        "cp1251",
-        "cp1252",
-    ],
-    1.0,
+_ENCODINGS = (
+    dict.fromkeys([*_UNICODE, "gb18030", "big5hkscs", "cp1252"], 1.0)
+    | {"cp949": 0.8, "cp1250": 0.5, "cp1251": 0.5}
+    | dict.fromkeys(["cp932", "cp874", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"], 0.55)
 )
 # What programs write under these names, as the WHATWG Encoding Standard has it.
 _SUPERSETS = {"big5": "cp950", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
-_EVIDENCE = 2**20  # bytes from which the encoding is detected
+_BLOCK, _BLOCKS = 2**14, 16  # bytes and pieces of the text beyond ASCII that the library sees
+_LEAD = 1.5  # with n cells of evidence, the best reading must be 1 + this / n times as likely
+_SHOWN = 40  # characters of a cell in a question
+_BY_CHANCE = 8  # bytes of a code page that may happen to be valid UTF-8
 
 
 @dataclass(frozen=True)
@@ -80,8 +77,9 @@ def read_bytes(file: File) -> bytes:
 def read_text(file: File, encoding: str | None = None) -> str:
     """The file's text, without a byte-order mark. Line ends stay as they are."""
     data, name = read_bytes(file), file_name(file)
+    chosen = _encoding(name, _evidence(data), encoding)
     try:
-        codec = codecs.lookup(encoding or _encoding(data[:_EVIDENCE])).name
+        codec = codecs.lookup(chosen).name
         text = data.decode(_SUPERSETS.get(codec, codec))
     except (LookupError, ValueError) as error:
         message = Message("files.wrong_encoding", file=name, encoding=encoding)
@@ -92,15 +90,44 @@ def read_text(file: File, encoding: str | None = None) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _encoding(data: bytes) -> str:
+def _evidence(data: bytes) -> bytes:
+    """The different cells beyond ASCII. A table's digits and repeated ticks would drown them."""
+    if b"\0" in data[:_BLOCK] or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data[:_BLOCK]
+    stream = io.BytesIO(data)
+    blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")
+    text = b"".join(islice(filterfalse(bytes.isascii, blocks), _BLOCKS))
+    cells = re.findall(rb"[ A-Za-z]{0,30}[\x80-\xff][ \x40-\xff]*", text)
+    ending = b"" if stream.read(1) else b"\n"  # the library excuses half a character at the end
+    return b"\n".join(dict.fromkeys(cells)) + ending
+
+
+def _encoding(file: str, evidence: bytes, named: str | None) -> str:
+    """The library's likeliest encoding. If another is nearly as likely and differs, ask."""
     import chardet
 
-    # The library expects prose, and a table's digits and repeated ticks would drown its words.
-    cells = re.findall(rb"[ A-Za-z]{0,30}[\x80-\xff][ \x40-\xff]*", b"" if data.isascii() else data)
-    evidence = data if b"\0" in data else b"\n".join(dict.fromkeys(cells))
     found = chardet.detect_all(evidence, True, include_encodings=_ENCODINGS, compat_names=False)
-    best = max(found, key=lambda it: it["confidence"] * _ENCODINGS.get(it["encoding"] or "", 1))
-    return best["encoding"] or "utf-8"
+    scores = {it["encoding"] or "utf-8": it["confidence"] for it in found}
+    scores = {name: score * _ENCODINGS[name] for name, score in scores.items()}
+    best, *others = sorted(scores, key=scores.__getitem__, reverse=True)
+    if named:  # it is named for all the files of a run, of which some may be in Unicode
+        is_unicode = found[0]["encoding"] in _UNICODE and not others and len(evidence) > _BY_CHANCE
+        return best if is_unicode and not named.lower().startswith("utf") else named
+    lead = 1 + _LEAD / max(evidence.count(b"\n"), 1)
+    # A rare encoding's weight counts twice here, lest every Peña raise a question.
+    rivals = [it for it in others if scores[it] * _ENCODINGS[it] * lead >= scores[best]]
+    readings: dict[str, str] = {}
+    for name in (best, *rivals):
+        readings.setdefault(evidence.decode(name, "replace"), name)
+    if len(readings) == 1:
+        return best
+    cells = max(zip(*(it.split("\n") for it in readings), strict=False), key=lambda it: len({*it}))
+    shown = [
+        Message("files.reading_as", encoding=name, text=cell.strip()[:_SHOWN])
+        for name, cell in zip(readings.values(), cells, strict=True)
+    ]
+    message = Message("files.which_encoding", file=file, readings=shown)
+    raise ReductaError.asking([Question("encoding", message, [*readings.values()], best)])
 
 
 def _require_size(file: File, size: int) -> None:
