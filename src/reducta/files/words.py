@@ -68,3 +68,14 @@ def row_kind(label: str) -> str | None:
     word = squeeze(label)
     kinds = (kind for kind in load(_OWN)["rows"] if word in words(f"rows.{kind}", form=squeeze))
     return next(kinds, "summary" if re.fullmatch(load(_OWN)["figures"], word) else None)
+
+
+@cache
+def summary_pattern() -> str:
+    """A Polars pattern for text that holds a word for a sum or an average, in either script."""
+    both = {ord(new): f"[{new}{old}]" for old, new in load(_OWN)["simplified"].split()}
+    spelled = (
+        rf"(?-u:\b){word}(?-u:\b)" if word.isascii() else word.translate(both)
+        for word in words("rows.summary")
+    )
+    return f"(?i){'|'.join(spelled)}"

@@ -7,12 +7,15 @@ import numpy as np
 
 from reducta.files.words import squeeze
 from reducta.messages import Message
+from reducta.rough.scorecard.blas import one_thread
 from reducta.school.reading import leakage, roles
 from reducta.school.reading.fields import Field
+from reducta.school.reading.grouped_sums import grouped_sums
 from reducta.school.reading.series import Series, number_of
 from reducta.school.reading.siblings import KnownMarks, Numbers
 from reducta.school.reading.vocabulary import is_a, listed, mentions, only_says, without
 
+_FEW_PAPERS = 4
 _LAST_TOTALS = 3  # from which a grade or a rank may be computed
 _FINE_OUTCOME = 8  # different values, from which no honest column follows their order exactly
 _STRONG_EVIDENCE = 30  # students
@@ -66,25 +69,40 @@ def by_place(marks: Sequence[Field], outcome: Field, series: Series, overall: bo
 
 
 def sums(
-    numbers: Mapping[Field, Numbers], suspects: Collection[Field], series: Series
+    numbers: Mapping[Field, Numbers],
+    suspects: Collection[Field],
+    outcome: Field | None,
+    series: Series,
 ) -> dict[Field, list[Field]]:
     """The suspects that are weighted sums of other columns, each with its terms."""
     columns = list(numbers)
+    numbered = series.keys() - {outcome}
     loosely = {
-        at: not (roles.is_assessment(it) or it in series) or mentions(it.stem, "total")
+        at: not (roles.is_assessment(it) or it in numbered) or mentions(it.stem, "total")
         for at, it in enumerate(columns)
         if it in suspects
     }
     if len(columns) < 2 or not loosely:
         return {}
     marks = np.column_stack([each.values for each in numbers.values()])
-    found = leakage.weighted_sums(marks, loosely)
+    with one_thread():
+        found = leakage.weighted_sums(marks, loosely)
+        if not leakage.has_rows_to_spare(marks):
+            lone = [at for at in loosely if at not in found and columns[at] not in numbered]
+            found |= grouped_sums(marks, lone, _kinds(columns, outcome, series), found)
     # A "Quiz 3" is a total only on strong evidence.
     return {
         columns[at]: [columns[term] for term in terms]
         for at, terms in found.items()
-        if len(marks) >= _STRONG_EVIDENCE or columns[at] not in series
+        if len(marks) >= _STRONG_EVIDENCE or columns[at] not in numbered
     }
+
+
+def _kinds(columns: Sequence[Field], outcome: Field | None, series: Series) -> list[Field | None]:
+    """What a total would weigh as one: a series, the outcome, or one of a few named papers."""
+    named = [it for it in columns if it not in series and mentions(it.stem, "assessment")]
+    alone = {outcome, *(named if len(named) <= _FEW_PAPERS else ())}
+    return [series[it][0] if it in series else it if it in alone else None for it in columns]
 
 
 def computed(

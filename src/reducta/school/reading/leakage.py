@@ -5,8 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta.rough.scorecard.blas import one_thread
-
 Floats = NDArray[np.float64]
 
 MOST_COLUMNS = 300  # the search is cubic in them
@@ -24,7 +22,6 @@ _FEWEST_APART = 3  # students who differ from the rest, as in having sat a resit
 _FEWEST_PASSED, _PASSED_IN_RESIT = 5, 0.1  # a resit shows if this many passed, and few of them sat
 
 
-@one_thread()
 def weighted_sums(marks: Floats, suspects: Mapping[int, bool]) -> dict[int, list[int]]:
     """The suspects that are sums of other columns with positive weights, each with its terms.
 
@@ -42,6 +39,12 @@ def weighted_sums(marks: Floats, suspects: Mapping[int, bool]) -> dict[int, list
     return found
 
 
+def has_rows_to_spare(marks: Floats) -> bool:
+    """Whether `weighted_sums` can be trusted to have found every total."""
+    width = marks.shape[1]
+    return width <= MOST_COLUMNS and np.isfinite(marks).all(axis=1).sum() >= width + _LOOSE_ROWS
+
+
 def _find_sums(rows: Floats, suspects: Mapping[int, bool], found: dict[int, list[int]]) -> None:
     height, width = rows.shape
     if height <= _SPARE_ROWS + 1:
@@ -53,12 +56,12 @@ def _find_sums(rows: Floats, suspects: Mapping[int, bool], found: dict[int, list
     if height < width + 2 * _SPARE_ROWS:  # nearly every column fits, so try where totals stand
         places = places[:_LAST] + places[_LAST:][-_FIRST:]
     for at in places:
-        slack = _slack(rows[:, at], suspects[at] and height >= width + _LOOSE_ROWS) ** 2
-        if 0 < unexplained[at] <= slack * height:
+        allowed = slack(rows[:, at], suspects[at] and height >= width + _LOOSE_ROWS) ** 2
+        if 0 < unexplained[at] <= allowed * height:
             others = [other for other in range(width) if other != at and other not in found]
-            terms, error = _positive_fit(gram, at, others)
+            terms, error = positive_fit(gram, at, others)
             spare = height - 1 - len(terms)
-            if terms and spare >= _SPARE_ROWS and error <= slack * spare:
+            if terms and spare >= _SPARE_ROWS and error <= allowed * spare:
                 found[at] = terms
 
 
@@ -66,7 +69,7 @@ def _ridge(gram: Floats) -> Floats:
     return np.diag(np.diag(gram) * _RIDGE + _RIDGE)
 
 
-def _slack(column: Floats, loosely: bool) -> float:
+def slack(column: Floats, loosely: bool) -> float:
     """The typical error that rounding a total, or a small twist in its formula, could explain."""
     if len(np.unique(column)) < _FEWEST_VALUES:
         return 0.0
@@ -76,7 +79,7 @@ def _slack(column: Floats, loosely: bool) -> float:
     return min(points, _ROUNDING_ERROR * float(column.std()))
 
 
-def _positive_fit(gram: Floats, target: int, terms: list[int]) -> tuple[list[int], float]:
+def positive_fit(gram: Floats, target: int, terms: list[int]) -> tuple[list[int], float]:
     """Least squares, dropping the most negative terms until none is. Gives the squared error."""
     terms = [term for term in terms if gram[term, term] > 0]
     while terms:

@@ -182,7 +182,7 @@ def read_students(grid: Grid, roster: Roster, cells: Sequence[pl.Series]) -> Stu
     gaps = grid.rows[-1] - grid.rows[0] + 1 - grid.height if grid.height else 0
     if not roster.fields and gaps > 0:
         notes.append(Message("reading.empty_rows", count=gaps))
-    if ids.hash().n_unique() == len(ids):
+    if (ids.is_sorted() and (ids[1:] != ids[:-1]).all()) or ids.hash().n_unique() == len(ids):
         return Students(ids, names, tuple(notes))
     if roster.id is None:
         shared = ids.is_duplicated()

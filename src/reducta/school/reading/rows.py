@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 
 import numpy as np
 import polars as pl
@@ -11,13 +13,13 @@ from reducta.files.grid import Grid, all_but
 from reducta.files.header import shape
 from reducta.files.numbers import as_numbers, is_number
 from reducta.files.ticks import tick
-from reducta.files.words import fold, row_kind
+from reducta.files.words import fold, row_kind, summary_pattern
 from reducta.school.reading.fields import MARK_SENSES, Field
 from reducta.school.reading.headers import ROUND_STEP, stated_maximum
 from reducta.school.reading.meanings import meaning
 from reducta.school.reading.readers import LARGEST
 from reducta.school.reading.roster import NAME_LISTS, is_test_account
-from reducta.school.reading.vocabulary import is_a
+from reducta.school.reading.vocabulary import ends_with, is_a
 
 _BY_THE_HEADER = 4  # first rows, where maxima, weights and dates stand
 BY_THE_END = 10  # last rows, where averages stand
@@ -26,7 +28,7 @@ _MANY_COLUMNS = 4  # among more, one lone entry does not make a row a student's
 _UNDER_MAXIMUM = 0.95  # the share of marks; the rest may be extra credit
 _MEAN_ERROR, _MEAN_SPREAD = 0.5, 0.1  # of a rounded mean: in points, and in standard deviations
 _SUM_ERROR = 0.01
-_MOST_SEARCHED = 10_000  # a sheet with more rows is no one's handiwork, so only its ends are read
+_ONE_BY_ONE = 10_000  # rows that are looked at singly; more are first sifted by a pattern
 
 
 def other_rows(grid: Grid, fields: Sequence[Field]) -> dict[int, str]:
@@ -37,7 +39,7 @@ def other_rows(grid: Grid, fields: Sequence[Field]) -> dict[int, str]:
     key = _key_column(people, fields[0])
     found: dict[int, str] = {}
     unsure: dict[int, str] = {}
-    for at in _unusual_rows(grid, key):
+    for at in _unusual_rows(grid, key, people):
         said = {field: cell_text(field.cells[at]) for field in labelled}
         names = {said[field] for field in people} - {""}
         # With an id or another name beside it, "Sum" is a surname.
@@ -51,6 +53,8 @@ def other_rows(grid: Grid, fields: Sequence[Field]) -> dict[int, str]:
             unsure[at] = kind
         elif kind and kind != "extreme":
             found[at] = kind
+        elif key and not said[key] and not names and any(map(_says_total, grid.row(at))):
+            found[at] = "summary"
         elif key and not said[key] and (_is_prose(said) or (not names and _is_unused(at, rest))):
             found[at] = "remark"
         elif key and at_an_end and (kind or not said[key]):
@@ -61,8 +65,8 @@ def other_rows(grid: Grid, fields: Sequence[Field]) -> dict[int, str]:
         students = all_but(grid.height, [*found, *unsure])
         judged = {at: _by_numbers(at, kind, rest, students) for at, kind in unsure.items()}
         found |= {at: kind for at, kind in judged.items() if kind}
-    if key and len(found) < grid.height <= _MOST_SEARCHED:
-        last = max(set(range(grid.height)) - set(found))
+    if key and len(found) < grid.height:
+        last = next(at for at in reversed(range(grid.height)) if at not in found)
         if _is_average(last, rest, all_but(grid.height, [*found, last])):
             found[last] = "summary"
     return found
@@ -78,19 +82,46 @@ def _key_column(people: Sequence[Field], first: Field) -> Field | None:
     return min(filled, key=lambda field: not is_a(field.stem, "id"), default=None)
 
 
-def _unusual_rows(grid: Grid, key: Field | None) -> list[int]:
+def _unusual_rows(grid: Grid, key: Field | None, people: Sequence[Field]) -> list[int]:
     """The rows at both ends, and those between whose id or name is empty, a label or odd."""
     ends = {*range(_BY_THE_HEADER), *range(grid.height - BY_THE_END, grid.height)}
     if key is None:  # "average" may then be a value like any other
         ends = {0, 1, grid.height - 1}
-    elif grid.height <= _MOST_SEARCHED:
+    else:
         usual = key.usual_shape
-        for at, text in enumerate(map(cell_text, key.cells.to_list())):
+        places = _sifted(key, people) if grid.height > _ONE_BY_ONE else range(grid.height)
+        cells = key.cells if isinstance(places, range) else key.cells.gather(places)
+        for at, text in zip(places, map(cell_text, cells.to_list()), strict=True):
             if shape(text) != usual or (
                 "0" not in usual and (row_kind(text) or text == key.header)
             ):
                 ends.add(at)
     return sorted(at for at in ends if 0 <= at < grid.height)
+
+
+def _sifted(key: Field, people: Sequence[Field]) -> list[int]:
+    """The rows of a long sheet whose id is unlike the others, or else that may bear a label."""
+    odd = key.cells.is_null()
+    if key.cells.dtype == pl.String:
+        parts = {"a": r"[^\W\d]+", "0": r"\d+"}
+        usual = "".join(parts.get(sign) or pl.escape_regex(sign) for sign in key.usual_shape)
+        if "0" in key.usual_shape:
+            odd |= ~key.cells.str.contains(f"^{usual}$")
+        if "0" not in key.usual_shape or odd.sum() > _ONE_BY_ONE:
+            odd = key.cells.is_null() | _is_labelled(key)
+    if odd.sum() > _ONE_BY_ONE:
+        labelled = (_is_labelled(f) for f in (key, *people) if f.cells.dtype == pl.String)
+        odd &= reduce(or_, labelled, key.cells.is_null() & False)
+    return odd.arg_true().to_list()
+
+
+def _is_labelled(field: Field) -> pl.Series:
+    return field.cells.str.contains(summary_pattern()) | (field.cells == field.header)
+
+
+def _says_total(text: str) -> bool:
+    """As in "Section A Total", which Excel's Subtotal command writes in the column of groups."""
+    return ends_with(text, "total") or row_kind(text) == "summary"
 
 
 def _is_subheading(grid: Grid, at: int, key: Field) -> bool:
@@ -163,7 +194,7 @@ def _gives_maxima(texts: dict[Field, str], kind: str, students: pl.Series) -> bo
 def _is_average(at: int, fields: Sequence[Field], students: pl.Series) -> bool:
     """Whether a row, whatever its label, holds each column's mean, and no student's whole marks."""
     numbers = _numbers({field: cell_text(field.cells[at]) for field in fields})
-    odd = any(value % 1 and np.count_nonzero(f.points % 1) == 1 for f, value in numbers.items())
+    odd = any(value % 1 and np.count_nonzero(f.points % 1) <= 1 for f, value in numbers.items())
     return odd and "mean" in _shared_summaries(numbers, students)
 
 

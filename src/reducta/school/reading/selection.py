@@ -246,7 +246,7 @@ def _look_for_leaks(
     """Rule out unlabelled totals, and whatever is known only with the outcome."""
     outcome = chosen.outcome
     suspects = [field for field in numbers if field is not outcome and chosen.is_open(field)]
-    totals = hindsight.sums(numbers, suspects, series)
+    totals = hindsight.sums(numbers, suspects, outcome, series)
     chosen.guess(hindsight.computed(totals, outcome, series))
     if outcome is None or failed is None:
         return
@@ -256,7 +256,7 @@ def _look_for_leaks(
     chosen.guess(hindsight.by_numbers(rest, Numbers(outcome), failed, summed, series))
     marks = [field for field, kind in chosen.kinds.items() if kind == "mark"]
     summands = {field: it for field, it in numbers.items() if field not in totals}
-    terms = hindsight.sums(summands, [outcome], {}).get(outcome, [])
+    terms = hindsight.sums(summands, [outcome], outcome, series).get(outcome, [])
     overall = hindsight.is_overall(outcome, terms, marks)
     if overall:
         chosen.guess(
