@@ -1,14 +1,15 @@
 """Which columns of a gradebook are used, in what order, and why. All evidence is weighed here."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from math import inf
 
+from reducta.errors import Question, ReductaError
 from reducta.files.cells import column_number
 from reducta.files.grid import Grid
 from reducta.messages import Message
 from reducta.school.gradebook import Column, Kind, Options
-from reducta.school.reading import evidence, hindsight, roles
+from reducta.school.reading import doubts, evidence, hindsight, roles
 from reducta.school.reading.fields import Field
 from reducta.school.reading.leakage import MOST_COLUMNS, Floats
 from reducta.school.reading.roster import Roster
@@ -46,6 +47,9 @@ WEIGHTS = {
     "label": -4,
 }
 ENOUGH = 2  # the sum from which a column is used
+# What counts against a column that only its numbers let in. Any other sign of doubts.py counts 1.
+DOUBTS = {"reading.sign_background": 3}
+ASKED, LEFT_OUT = 2, 3  # the sums from which it is asked about, and left out unasked
 _OF_TOTALS = {f"reading.why_{it}" for it in ("total", "named_total", "about_total")}  # marks too
 _AGAINST_RUN = {"reading.why_unrelated", "reading.why_outside_marks"}
 
@@ -132,12 +136,15 @@ def select(
     for field in filter(chosen.is_open, chosen.clues):
         if roles.is_assessment(field) or chosen.weight(field) >= ENOUGH or field not in numbers:
             chosen.add(field, roles.why_not_due(field, roles.kind_of(field)))
-    _compare(chosen, numbers, series, failed)
+    unnamed = {field for field in numbers if field is not outcome and chosen.weight(field) < ENOUGH}
+    _compare(chosen, numbers, series, failed, unnamed)
     for field in filter(chosen.is_open, chosen.used):
         chosen.add(field, roles.why_not_due(field, roles.kind_of(field)))
     _judge_asked(chosen, numbers, series)
     _look_for_leaks(chosen, numbers, series, failed)
     _arrange(chosen, options, series)
+    # A model has its columns, and does without a new one that is in doubt.
+    _weigh_doubts(chosen, numbers, unnamed, series, ASKED if expected else LEFT_OUT)
     return chosen
 
 
@@ -182,7 +189,11 @@ def _side_table(grid: Grid) -> range:
 
 
 def _compare(
-    chosen: Selection, numbers: Mapping[Field, Numbers], series: Series, failed: Floats | None
+    chosen: Selection,
+    numbers: Mapping[Field, Numbers],
+    series: Series,
+    failed: Floats | None,
+    unnamed: Collection[Field],
 ) -> None:
     """Hold each column against the marks that the headers show, and against its neighbours."""
     outcome = chosen.outcome
@@ -215,13 +226,35 @@ def _compare(
         for column in row
         if column.field is not outcome and chosen.weight(column.field) <= WEIGHTS["assessment"]
     }
-    unnamed = {field for field in numbers if field is not outcome and chosen.weight(field) < ENOUGH}
     placed = evidence.from_places(row, doubtful, known, unnamed, outcome)
     for column, others in doubtful.items():
         clues = [*evidence.from_cells(column, others, series), placed.get(column)]
         if column.field in seeds and not _AGAINST_RUN.intersection(it.key for it in clues if it):
             clues.insert(0, Message("reading.why_only_marks"))
         chosen.add(column.field, *clues)
+
+
+def _weigh_doubts(
+    chosen: Selection,
+    numbers: Mapping[Field, Numbers],
+    unnamed: Collection[Field],
+    series: Series,
+    limit: int,
+) -> None:
+    """Leave out or ask about a column that no header makes a mark, and that is unlike the marks."""
+    marks = [numbers[f] for f, kind in chosen.kinds.items() if kind == "mark" and f in numbers]
+    questions = []
+    for column in (it for it in marks if it.field in unnamed):
+        signs, name = [*doubts.signs(column, marks, unnamed, series)], column.field.name
+        count = sum(DOUBTS.get(sign.key, 1) for sign in signs)
+        if count >= limit:
+            chosen.add(column.field, Message("reading.why_unlike", signs=signs))
+        elif count >= ASKED:
+            values = {"file": chosen.sheet.grid.source, "column": name, "signs": signs}
+            message = Message("reading.mark_or_background", **values)
+            questions.append(Question("ignore", message, proposal=[name]))
+    if questions:
+        raise ReductaError.asking(questions)
 
 
 def _judge_asked(chosen: Selection, numbers: Mapping[Field, Numbers], series: Series) -> None:

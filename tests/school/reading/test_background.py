@@ -1,0 +1,84 @@
+"""Numbers on the scale of marks that are none: left out, asked about, or marks after all."""
+
+import numpy as np
+import pytest
+from commands import run
+from serving import Tab, running
+from sheets import as_csv, names, read, reasons, refusal
+
+import reducta
+
+QUIZZES = ["Quiz 1", "Quiz 2", "Quiz 3", "Quiz 4"]
+TOPICS = ["Fractions", "Optics", "Recursion", "Poetry"]
+ITEMS = [f"Quiz: {topic} (Percentage)" for topic in TOPICS]
+
+
+def between(headers, name, noise=0.7, gaps=0.0):
+    """A class with one more column amid its marks. With a `noise` of 0.7 it is like them."""
+    random = np.random.default_rng(0)
+    ability = random.normal(size=150)
+
+    def column(header, noise=0.7, gaps=0.0):
+        marks = 73 + 14 * (ability + random.normal(0, noise, 150)) / np.hypot(1, noise)
+        return [header, *("" if random.random() < gaps else round(min(it, 100)) for it in marks)]
+
+    columns = [column(header, gaps=gaps) for header in headers]
+    columns.insert(2, column(name, noise))
+    ids = ["id", *(f"S{n}" for n in range(150))]
+    return [list(row) for row in zip(ids, *columns, column("Final"), strict=True)]
+
+
+@pytest.mark.parametrize("headers", [QUIZZES, TOPICS])
+@pytest.mark.parametrize(
+    "name", ["Deprivation index", "Wellbeing score", "Entrance score", "高考成绩"]
+)
+def test_a_measure_of_background_is_left_out_however_closely_it_follows(headers, name):
+    book = read(between(headers, name))
+    assert (names(book), reasons(book)[name]) == (headers, "unlike")
+
+
+@pytest.mark.parametrize(
+    ("headers", "name"),
+    [
+        *((QUIZZES, name) for name in ("Family tree", "Klausur", "Health and safety")),
+        *((TOPICS, name) for name in ("Poverty", "Mental health", "Refractive index")),
+        (["Quiz 1", "Quiz 2", "Quiz 4", "Quiz 5"], "Mental health"),
+        ([f"{topic} score" for topic in TOPICS], "Health score"),
+    ],
+)
+def test_a_mark_among_its_siblings_is_not_asked_about(headers, name):
+    assert name in names(read(between(headers, name, gaps=0.08)))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        between(QUIZZES, "Wellbeing"),
+        between(QUIZZES, "Bienestar", noise=2.2),
+        between(TOPICS, "Bienestar", noise=2.2, gaps=0.08),
+        between(ITEMS, "Bienestar"),
+    ],
+)
+def test_two_signs_are_a_question(rows):
+    name = rows[0][3]
+    (question,) = refusal(rows).questions
+    assert (question.setting, question.proposal) == ("ignore", [name])
+    assert name not in names(read(rows, ignore=name)) and name in names(read(rows, use=name))
+
+
+def test_a_model_does_without_a_new_column_in_doubt():
+    rows = between(QUIZZES, "Wellbeing")
+    plain = [[*row[:3], *row[4:]] for row in rows]
+    model = reducta.learn(as_csv(plain))
+    assert model.predict(as_csv(rows)).equals(model.predict(as_csv(plain)))
+
+
+def test_the_answer_is_proposed_on_the_page_and_kept_with_the_course(tmp_path):
+    file = tmp_path / "class.csv"
+    file.write_bytes(as_csv(between(QUIZZES, "Wellbeing")).data)
+    with running() as address, Tab(address) as tab:
+        assert "a mark for this course" in tab.upload("learn", file.read_bytes()).text
+        assert "used as asked" in tab.adjust("learn", {"role:Wellbeing": "use"}).text
+    course = "--course", tmp_path / "course.reducta"
+    run("watch", file, *course, "--use", "Wellbeing", "--as-of", "2026-10-01")
+    assert "before: --use" in run("watch", file, *course, "--as-of", "2026-10-08")
