@@ -111,7 +111,7 @@ def read_grid(
     """
     names = [str(sheet)] if isinstance(sheet, str | int) else sheet or ()
     first, *others = grids = read_grids(
-        source, sheets=names, encoding=encoding, header=header, row_names=row_names
+        source, sheets=names, encoding=encoding, header=header, row_names=row_names, percents=False
     )
     if others:
         from reducta.files.workbook import several_sheets
@@ -127,8 +127,12 @@ def read_grids(
     encoding: str | None,
     header: bool = True,
     row_names: bool = False,
+    percents: bool = True,
 ) -> list[Grid]:
-    """`read_grid`, for the named sheets of a workbook or else for all that hold tables."""
+    """`read_grid`, for the named sheets of a workbook or else for all that hold tables.
+
+    With `percents`, a cell among plain numbers that an xlsx file shows as 85% is that text.
+    """
     require_threads()
     if not isinstance(source, str | PathLike | Upload):
         return [_frame_grid(source)]
@@ -139,7 +143,7 @@ def read_grids(
 
             return [
                 _sheet_grid(file.name, it, header)
-                for it in workbook_sheets(file.name, file.data, sheets)
+                for it in workbook_sheets(file.name, file.data, sheets, percents)
             ]
         case "arff":  # as the same table would be in a CSV, where a missing word is a "?"
             from reducta.files.arff import read_arff

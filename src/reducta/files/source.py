@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from dataclasses import dataclass, field
-from itertools import filterfalse, islice
+from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Protocol
@@ -96,7 +96,7 @@ def _evidence(data: bytes) -> bytes:
         return data[:_BLOCK]
     stream = io.BytesIO(data)
     blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")
-    text = b"".join(islice(filterfalse(bytes.isascii, blocks), _BLOCKS))
+    text = b"".join(islice((it for it in blocks if not it.isascii()), _BLOCKS))
     cells = re.findall(rb"[ A-Za-z]{0,30}[\x80-\xff][ \x40-\xff]*", text)
     ending = b"" if stream.read(1) else b"\n"  # the library excuses half a character at the end
     return b"\n".join(dict.fromkeys(cells)) + ending

@@ -12,6 +12,7 @@ import python_calamine as calamine
 from reducta.errors import LimitError, ReductaError
 from reducta.files import cells
 from reducta.files.cells import Sheet
+from reducta.files.percent_cells import with_percentages
 from reducta.files.words import fold
 from reducta.messages import Message
 
@@ -23,8 +24,8 @@ _CELL = r"""r=["']([A-Za-z]{1,7})([0-9]{1,10})["'](?:[^<>]*[^/<>])?>"""
 _FAR_CELL = r"""r=["'](?:[C-Zc-z][A-Za-z]|[A-Za-z]{3,}|[A-Za-z]+[0-9]{5})[0-9]+["']"""
 
 
-def workbook_sheets(file: str, data: bytes, wanted: Sequence[str]) -> list[Sheet]:
-    """The wanted sheets, or else those that hold tables."""
+def workbook_sheets(file: str, data: bytes, wanted: Sequence[str], percents: bool) -> list[Sheet]:
+    """The wanted sheets, or else those that hold tables. `percents` is as for `read_grids`."""
     with _opening(file):
         if data.startswith(b"PK"):
             _require_modest(file, data)
@@ -36,7 +37,8 @@ def workbook_sheets(file: str, data: bytes, wanted: Sequence[str]) -> list[Sheet
             size += sheet.height * sheet.width
             if size > cells.MAX_WORKBOOK_CELLS:
                 raise several_sheets(file, names)
-            sheets.append(_cells(sheet, named=len(book.sheet_names) > 1))
+            xlsx = data if percents and data.startswith(b"PK") else None
+            sheets.append(_cells(sheet, xlsx, named=len(book.sheet_names) > 1))
     return sheets
 
 
@@ -45,12 +47,17 @@ def several_sheets(file: str, names: Sequence[str]) -> ReductaError:
     return ReductaError(Message("files.which_sheet", file=file, sheets=names), "sheet", names)
 
 
-def _cells(sheet: calamine.CalamineSheet, *, named: bool) -> Sheet:
+def _cells(sheet: calamine.CalamineSheet, xlsx: bytes | None, *, named: bool) -> Sheet:
     rows = sheet.to_python(preserve_errors=True, empty_as_none=True)
     top = [[cells.cell_text(cell) for cell in row] for row in rows[: cells.TOP_ROWS]]
     row, column = sheet.start or (0, 0)
-    name = sheet.name if named else None
-    return Sheet(top, lambda start: cells.transpose(rows[start:]), name, row + 1, column)
+    name = sheet.name
+
+    def below(start: int) -> list[pl.Series]:
+        columns = cells.transpose(rows[start:])
+        return with_percentages(xlsx, name, columns, row + start, column) if xlsx else columns
+
+    return Sheet(top, below, name if named else None, row + 1, column)
 
 
 @contextmanager

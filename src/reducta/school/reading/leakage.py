@@ -41,8 +41,8 @@ def weighted_sums(marks: Floats, suspects: Mapping[int, bool]) -> dict[int, list
 
 def has_rows_to_spare(marks: Floats) -> bool:
     """Whether `weighted_sums` can be trusted to have found every total."""
-    width = marks.shape[1]
-    return width <= MOST_COLUMNS and np.isfinite(marks).all(axis=1).sum() >= width + _LOOSE_ROWS
+    complete, width = int(np.isfinite(marks).all(axis=1).sum()), int(marks.shape[1])
+    return width <= MOST_COLUMNS and complete >= width + _LOOSE_ROWS
 
 
 def _find_sums(rows: Floats, suspects: Mapping[int, bool], found: dict[int, list[int]]) -> None:

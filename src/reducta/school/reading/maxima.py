@@ -26,7 +26,7 @@ _FEW_MARKS, _MANY_MARKS = 5, 15  # from which a column hints at its scale, and s
 _FEWEST_MARKS = 3  # among which one can stand out
 _PER_TYPO, _PER_CODE = 50, 10  # marks, for each that may stand out, and for each far above the rest
 _HIGH_PERCENT = 80  # a best mark above it shows percentages, where the model had fewer points
-_FEW_POINTS = 10  # out of fewer, honest marks may all be 1 or less
+_FEW_POINTS = 3  # out of fewer, honest marks may all be 1 or less
 # A best mark of at most this share of the maximum is too low, given so many marks and values.
 _FAR_BELOW = ((0.25, _FEW_MARKS, 1), (0.5, _MANY_MARKS, 1), (0.6, _MANY_MARKS, _MANY_MARKS))
 # A best mark of at most this is no percentage, given so many different values.
@@ -184,12 +184,8 @@ def _could_be_percent(field: Field) -> bool:
 
 def _are_shares(field: Field) -> bool:
     """Whether the marks run up to 1, as a workbook holds those that it shows as percentages."""
-    return bool(len(share_like(field)) and not _is_above(field, 1))
-
-
-def share_like(field: Field) -> NDArray[np.float64]:
-    """The marks in the upper half between 0 and 1, where passing shares lie."""
-    return field.points[(field.points > 0.5) & (field.points < 1)]
+    passing = (field.points > 0.5) & (field.points < 1)
+    return bool(passing.any() and not _is_above(field, 1))
 
 
 def _contradicts(field: Field, maximum: float) -> bool:

@@ -11,7 +11,7 @@ from reducta.files.grid import Grid
 from reducta.files.numbers import is_ambiguous
 from reducta.messages import Message
 from reducta.school.reading.fields import CELL_START, Field
-from reducta.school.reading.maxima import Scale, share_like
+from reducta.school.reading.maxima import Scale
 from reducta.school.reading.meanings import meaning, plain
 from reducta.school.reading.standing import status_of
 from reducta.school.reading.vocabulary import MOST_LISTED, listed
@@ -83,8 +83,9 @@ def _initials(field: Field) -> list[str]:
 
 
 def _stray_shares(field: Field) -> list[str]:
-    """Numbers such as 0.85 among coarser marks: a workbook holds a cell typed as 85% so."""
-    shares, others = share_like(field), field.points[field.points >= 1]
+    """Numbers such as 0.85 among coarser marks: xls and ods hold a cell typed as 85% so."""
+    points = field.points
+    shares, others = points[(points > 0) & (points < 1) & (points != 0.5)], points[points >= 1]
     if not len(shares) or len(others) < len(shares):  # then it is the maximum that is in doubt
         return []
     digits = next((n for n in (0, 1) if np.allclose(others, others.round(n), rtol=0)), None)
