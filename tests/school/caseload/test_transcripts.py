@@ -285,16 +285,18 @@ def test_a_courses_teacher_is_not_the_students_tutor():
     assert "tutor" not in reducta.caseload(sheet(text)).students
 
 
-def test_where_most_marks_would_fail_the_pass_mark_is_asked_for():
+@pytest.mark.parametrize(("step", "header"), [(1, "Module"), (2, "Module"), (2, "Módulo")])
+def test_where_many_marks_would_fail_the_pass_mark_is_asked_for(step, header):
     marks = {
         "Student number": [f"S{at}" for at in range(40)],
-        "Module": "Law",
-        "Mark": range(30, 70),
+        header: "Law",
+        "Mark": [min(100, 30 + step * at) for at in range(40)],
     }
     with pytest.raises(reducta.ReductaError) as error:
-        reducta.caseload(pl.DataFrame(marks))
+        reducta.caseload(pl.DataFrame(marks), by=header)
     assert error.value.setting == "pass_mark"
-    assert reducta.caseload(pl.DataFrame(marks), pass_mark=40).students["at_risk"].sum() == 10
+    found = reducta.caseload(pl.DataFrame(marks), by=header, pass_mark=40)
+    assert found.students["at_risk"].sum() == 10 / step
 
 
 @pytest.mark.parametrize("id", ["２４０１", "2401.0", "n/a", "#N/A"])

@@ -44,6 +44,6 @@ def doubts(results: pl.DataFrame, options: Options, sheet: ClassSheet) -> Iterat
     if marked.height >= _FEWEST_MARKS and _MANY_FAILING < len(failing) / marked.height < 1:
         doubt = Message("caseload.many_fail", count=len(failing), total=marked.height)
         # In China 60 passes everywhere, and a sheet of mostly failures was picked out as such.
-        if 2 * len(failing) > marked.height and "".join(sheet.names).isascii():
+        if not pl.Series(sheet.names).str.contains(r"\p{Han}").any():
             raise ReductaError(doubt, "pass_mark")
         yield doubt
