@@ -122,7 +122,7 @@ class Options:
     start: date | str | None = _reading(_MARKS, "DATE")
     as_of: date | int | str | None = _reading("predict watch", "DATE")
     date_order: Literal["dmy", "mdy"] = _reading(_MARKS)
-    namesakes: Literal["unknown"] = _reading(f"{_MARKS} groups")
+    namesakes: Literal["unknown", "sequence"] = _reading(f"{_MARKS} groups")
     sheet: Sequence[str] = _reading(f"{_SCHOOL} {_CONTEXTS} induce", "NAME", ())
     encoding: str | None = _reading(f"{_SCHOOL} {_CONTEXTS} induce", "NAME")
     layout: Literal["rows", "columns", "headerless"] = _reading("groups")

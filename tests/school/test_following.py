@@ -9,6 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import polars as pl
 import pytest
+from classes import make_class
 from commands import attempt, read_rows, read_sheets, refused, run, run_json
 from terms import dated, term
 
@@ -360,3 +361,9 @@ def test_a_list_goes_with_its_last_student():
     keep(1, sheet(1, size=1))
     KeptCourse(COURSE).forget_student("S000")
     assert KeptCourse(COURSE).summary() == []
+
+
+def test_a_review_that_cannot_tell_whether_it_has_the_class_says_where_to_answer(tmp_path):
+    reducta.learn(make_class(0, students=40)).save(tmp_path / "a.json")
+    with pytest.raises(reducta.ReductaError, match="add this class as a past term"):
+        reducta.KeptCourse(tmp_path / "a.reducta").add_term(make_class(0, students=40, prefix="x"))

@@ -17,6 +17,8 @@ from serving import Tab, running
 import reducta
 from reducta.messages import Message
 from reducta.school.findings import Forecast
+from reducta.school.model_file import checksum
+from reducta.school.sharing import digest
 from reducta.views.anonymous import anonymized
 from reducta.views.export import ENDINGS, export
 
@@ -224,3 +226,15 @@ def test_no_planted_name_is_in_the_pages_anonymous_downloads(tmp_path):
                 saved = tab.get(f"/download/{step}/{kind}", params={"anonymous": True})
                 assert_clean(text_of(saved.raise_for_status().content))
         assert_clean(tab.get("/download/learn/model").raise_for_status().text)
+
+
+def test_a_model_file_that_knows_a_label_by_its_digest_predicts_by_it(tmp_path):
+    model = reducta.learn(planted(tmp_path, 2)[0], use="Mode")
+    content = json.loads(model.to_bytes().replace(b'"online"', f'"{digest("online")}"'.encode()))
+    del content["checksum"]
+    (path := tmp_path / "alone.json").write_text(
+        json.dumps(content | {"checksum": checksum(content)})
+    )
+    now = planted(tmp_path, 6, finished=False)[0]
+    assert reducta.load(path).predict(now).equals(model.predict(now))
+    assert model.predict(now)["reason"].str.contains("online").any()

@@ -209,7 +209,7 @@ def _with_table(
         other, form = being_marked(other, form, request)
         other = class_sheet(pivot(*handed_in_by(other, form, options), plain).grid)
     people = people_of(other, sheet, options)
-    match = match_students(sheet, people, file, options)
+    match = match_students(sheet, people, file, options, roll=form is None)
     once = replace(match, theirs=match.theirs.set(~match.theirs.is_first_distinct(), None))
     if times := registers.find_completions(other.fields):
         return sheet, [(registers.read_completions(times, people, file, options.date_order), once)]

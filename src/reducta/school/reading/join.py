@@ -55,11 +55,12 @@ def match_students(
     least: float = 0,
     *,
     whole: bool = True,
+    roll: bool = False,
 ) -> Match:
     """Match the `identifying` columns of another file to a class.
 
     Half of the class or of the file must be found, or unless `whole`, one student by an id.
-    In any case, the share `least` of the class must.
+    In any case, the share `least` of the class must. A `roll` has one row for each student.
     """
     roster = sheet.roster(options.id)
     own = identifying(sheet.fields, *roster.fields)
@@ -67,6 +68,8 @@ def match_students(
         raise ReductaError(Message("scale.no_id", file=sheet.grid.source), "id", sheet.names)
     students = read_students(sheet.grid, roster, [])
     found = pair_people(People.of(pl.DataFrame([*map(students.once, own)])), People.of(people))
+    ordered = found.in_sequence() if roll else found
+    found = ordered if options.namesakes == "sequence" else found
     ids, pairs, unclear = students.ids, found.pairs, found.namesakes
     namesakes = ids.gather(unclear["student"].unique().sort())
     enough = min(len(ids), found.keys.drop_nulls().n_unique()) / 2 if whole or found.named else 1
@@ -75,8 +78,11 @@ def match_students(
         raise ReductaError(Message("join.apart", count=count, total=len(ids), **files))
     if len(namesakes) and options.namesakes is None:
         names = found.keys.gather(unclear["person"]).unique().sort().to_list()
-        message = Message("join.namesakes", students=listed(names), file=file)
-        raise ReductaError.asking([Question("namesakes", message, ("unknown",), "unknown")])
+        values = {"students": listed(names), "file": file}
+        message, choices = Message("join.namesakes", **values), ["unknown"]
+        if ordered.namesakes.is_empty():
+            message, choices = Message("join.namesakes_in_sheet", **values), [*choices, "sequence"]
+        raise ReductaError.asking([Question("namesakes", message, choices, "unknown")])
     theirs = found.keys.clone().scatter(pairs["person"], ids.gather(pairs["student"]))
     theirs.scatter(unclear["person"], None)
     ours = ids if students.keep is None else roster.read(sheet.grid)[0]
@@ -149,7 +155,7 @@ def with_outcomes(
     With `whole_class`, a student who is only in that table has handed in nothing, and is added.
     """
     people = people_of(other, sheet, options)
-    match = match_students(sheet, people, other.grid.source, options, whole=False)
+    match = match_students(sheet, people, other.grid.source, options, whole=False, roll=True)
     outcome = _outcome_column(other, people.columns, options)
     notes = [Message("scale.joined", column=outcome.name, file=other.grid.source)]
     # A list of several courses' students does not say who belongs to this one.

@@ -1,7 +1,7 @@
 """Who in a second file is who in the class: by whichever id both have, else by name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import polars as pl
@@ -45,6 +45,17 @@ class Pairing:
     namesakes: pl.DataFrame  # pairs that only a name suggests, where several people have it
     keys: pl.Series  # the other file's column by which most were paired
     named: bool = True  # whether that holds names
+
+    def in_sequence(self) -> "Pairing":
+        """With namesakes paired in the order of their rows, where both sides have as many."""
+        student, person = pl.col("student"), pl.col("person")
+        even = pl.len().over(person) == pl.len().over(student)
+        paired = self.namesakes.filter(
+            even, student.rank().over(person) == person.rank().over(student)
+        )
+        return replace(
+            self, pairs=pl.concat([self.pairs, paired]), namesakes=self.namesakes.filter(~even)
+        )
 
 
 def identifying(fields: Sequence[Field], *chosen: Field) -> pl.DataFrame:

@@ -6,6 +6,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 from xlsxwriter import Workbook
 
+from reducta import ReductaError
 from reducta.files.source import Upload
 from reducta.school.gradebook import Options
 from reducta.school.reading import read_gradebook
@@ -162,3 +163,13 @@ def test_lessons_that_are_filled_in_ahead_were_not_held(spelling, to_come):
 def test_lessons_up_to_the_day_asked_for_were_held_though_all_came():
     sheet = filled_ahead([f"Week {number}" for number in range(1, 9)], 4)
     assert read(sheet, as_of=49).activity.counts["lessons"].sum() == 7 * 30
+
+
+def test_namesakes_in_a_register_may_be_paired_in_their_order():
+    twins = pl.col("Name").replace("Cy Ng", "Ada Li")
+    book, lessons = CLASS.with_columns(twins), register(DATES, "PLAE").with_columns(twins)
+    with pytest.raises(ReductaError, match="same order") as error:
+        read(book, lessons)
+    assert error.value.choices == ("unknown", "sequence")
+    assert counted(read(book, lessons[[1, 0, 2]], namesakes="sequence")) == [0, 1, 3]
+    assert str(counted(read(book, lessons[:2], namesakes="sequence"))) == "[nan, 1.0, nan]"
