@@ -157,8 +157,8 @@ def _plain(names: pl.Series) -> pl.Series:
 
 def _sorted_parts(names: pl.Series) -> pl.Series:
     """Chinese names have no spaces, so each character is a part."""
-    parts = names.str.replace_all(r"\p{Han}", " $0 ").str.split(" ")
-    return parts.list.sort().list.join(" ").str.strip_chars(" ")
+    parts = names.str.extract_all(r"\p{Han}|[^\p{Han} ]+")
+    return parts.list.eval(pl.element().sort()).list.join(" ")  # list.sort is far slower on text
 
 
 def name_key(names: pl.Series) -> pl.Series:
