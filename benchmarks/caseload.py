@@ -20,6 +20,7 @@ RUNS = [
     "predict models now.csv",
     "predict models now.csv --json",
     "predict models now.csv --out list.html",
+    "predict models now.csv --out list.xlsx",
 ]
 
 

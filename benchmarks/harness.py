@@ -18,6 +18,14 @@ PEERS = Path(os.environ.get("REDUCTA_PEERS", HERE.parent / ".peers"))
 # otherwise compile a checkout's source anew, though not that of Numba or Polars.
 compileall.compile_dir(HERE.parent / "src", quiet=1)
 
+# A process inherits its parent's peak memory, so a small one starts the command.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
 
 def best_time(job, repeats=5, budget=3.0):
     """The shortest of some runs of a warm `job`, in seconds, and its result."""
@@ -50,13 +58,11 @@ def ask_peer(python, script, *arguments, timeout=None):
 
 def measure_process(*command, stdin=None):
     """Wall seconds and peak megabytes of one command. Needs Linux."""
-    start = time.perf_counter()
-    process = subprocess.Popen([*map(str, command)], stdin=stdin, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    launcher = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
+    done = subprocess.run(launcher, stdin=stdin, capture_output=True, check=False)
+    if done.returncode:
+        raise RuntimeError(f"{command} failed:\n{done.stderr.decode()}")
+    return tuple(map(float, done.stdout.split()))
 
 
 @contextmanager
