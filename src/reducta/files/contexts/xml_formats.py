@@ -1,8 +1,8 @@
 """Contexts in XML: ConExp's .cex, versions 1.0 and 2.0, and the two forms of Galicia's .bin.xml."""
 
 from collections.abc import Hashable
+from html import escape
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
-from xml.sax.saxutils import escape
 
 from reducta import bits
 from reducta.errors import LimitError, ReductaError
@@ -79,14 +79,14 @@ def write(context: Context) -> bytes:
         '<Contexts><Context Identifier="0" Type="Binary"><Attributes>',
     ]
     for at, name in enumerate(writable(context.attributes)):
-        lines.append(f'<Attribute Identifier="{at}"><Name>{escape(name)}</Name></Attribute>')
+        lines.append(f'<Attribute Identifier="{at}"><Name>{escape(name, False)}</Name></Attribute>')
     lines.append("</Attributes><Objects>")
     for name, row in zip(writable(context.objects), context.rows, strict=True):
         crosses = (
             f'<HasAttribute AttributeIdentifier="{at}"/>' for at in bits.members(row).tolist()
         )
         intent = f"<Intent>{''.join(crosses)}</Intent>"
-        lines.append(f"<Object><Name>{escape(name)}</Name>{intent}</Object>")
+        lines.append(f"<Object><Name>{escape(name, False)}</Name>{intent}</Object>")
     lines.append("</Objects></Context></Contexts>")
     lines.append('<RecalculationPolicy Value="Clear"/><Lattices/></ConceptualSystem>\n')
     return "\n".join(lines).encode()

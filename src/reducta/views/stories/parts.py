@@ -7,7 +7,6 @@ from reducta.messages import Message
 from reducta.school.findings import Finding, Quality
 from reducta.school.gradebook import Outcome, Skipped
 from reducta.school.signs import labels
-from reducta.school.wording import failing_values
 from reducta.views.document import Block, Bullets, Paragraph
 from reducta.views.words import apart, number, percent
 
@@ -91,6 +90,10 @@ def tested(quality: Quality) -> Message:
 
 def failing(outcome: Outcome) -> Message:
     """What counts as failing."""
+    from reducta.school.wording import (
+        failing_values,
+    )  # slow to import, and `groups` seldom needs it
+
     name, values = outcome.name, failing_values(outcome)
     if outcome.pass_mark is None:
         return Message("story.failing_values", outcome=name, values=values)
