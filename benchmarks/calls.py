@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 import inputs
-import numpy as np
 import polars as pl
 from harness import run_named, show_growth
 
@@ -126,7 +125,7 @@ def timed(write, lines):
     def measure(size):
         write(size)
         names = {name: getattr(reducta, name) for name in [*reducta.__all__, "sklearn"]}
-        names |= {"np": np, "pl": pl, "Path": Path, "fill_weeks": inputs.fill_weeks}
+        names |= {"pl": pl, "Path": Path, "fill_weeks": inputs.fill_weeks}
         found = {}
         for line in lines.strip().splitlines():
             code, start = compile(line.removeprefix("# "), line, "exec"), time.perf_counter()

@@ -1,6 +1,6 @@
 """Every action of the page on a warm server: `python benchmarks/page.py [TABLE]...`.
 
-The tables are course, weeks (a kept course) and groups (with the caseload).
+The tables are course, weeks (a kept course), groups (with the caseload) and against (the commands).
 """
 
 import os
@@ -16,7 +16,7 @@ from uuid import uuid4
 
 import httpx
 import inputs
-from harness import run_named, scratch_folder, show_growth
+from harness import best_time, measure_process, run_named, scratch_folder, show, show_growth
 from playwright.sync_api import sync_playwright
 
 COMMAND = Path(sys.executable).with_name("reducta")
@@ -151,6 +151,24 @@ def in_browser(tab):
         }
 
 
+def against():
+    rows = []
+    with scratch_folder() as home, server(home) as tab:
+        for size in (150, 2_000, 20_000):
+            inputs.write_school(size)
+            for verb, step, file in (
+                ("rules", "learn", "past.csv"),
+                ("groups", "group", "seen.csv"),
+            ):
+                page = best_time(
+                    partial(timed, tab, {verb: [f"POST /file/{step}", file]}), budget=0
+                )[0]
+                command = min(measure_process(COMMAND, verb, file)[0] for _ in range(2))
+                rows.append((verb, size, page, command, command / page))
+    headers = ["Job", "Students", "Page (s)", "Command (s)", "Command / page"]
+    show("From upload to findings, against the same command", headers, rows)
+
+
 def table(title, measure):
     with scratch_folder() as home, server(home) as tab:
         show_growth(title, "students", (2_000, 20_000), partial(measure, tab, home))
@@ -161,4 +179,5 @@ if __name__ == "__main__":
         course=partial(table, "A course on the page", partial(visit, ONE_COURSE)),
         weeks=partial(table, "A course with 20 kept weeks", weeks),
         groups=partial(table, "Groups and a caseload", partial(visit, GROUPS)),
+        against=against,
     )
