@@ -128,9 +128,35 @@ def test_columns_left_out_and_notes():
 
 def test_likely_slips_are_kept_and_noted():
     notes = []
-    table = read("n,gene\n1,Aa\n2,aa\n3,aa\n4,aa\nn/a,aa\n5,aa\n", on_note=notes.append)
-    assert table.values == (("1", "2", "3", "4", "5", "n/a"), ("Aa", "aa"))
-    assert "“n/a”" in str(notes[0]) and "“Aa” and “aa”" in str(notes[1])
+    table = read("n,gene\n1,Aa\n2,aa\n3,aa\n4,aa\nmany,aa\n5,aa\n", on_note=notes.append)
+    assert table.values == (("1", "2", "3", "4", "5", "many"), ("Aa", "aa"))
+    assert "“many”" in str(notes[0]) and "“Aa” and “aa”" in str(notes[1])
+
+
+def measurements(spell):
+    return "x;d\n" + "".join(f"{spell(at)};{at > 10}\n" for at in range(1, 21))
+
+
+@pytest.mark.parametrize("gap", ["n/a", "NULL", "-"])
+@pytest.mark.parametrize("form", ["{}", "{}%", "${}"])
+def test_units_and_gaps_leave_measurements_numbers(form, gap):
+    table = read(measurements(lambda at: gap if at == 5 else form.format(at)), decision="d")
+    assert table.values[0] == (*range(1, 5), *range(6, 21))
+
+
+@pytest.mark.parametrize("odd", ["abs", "1O", "1,234"])
+def test_a_slip_among_measurements_is_named(odd):
+    text = measurements(lambda at: odd if at == 5 else at)
+    with pytest.raises(ReductaError, match=odd):
+        read(text, decision="d")
+    assert read(text, ignore=["x"]).attributes == ("d",)
+
+
+def test_a_number_with_a_unit_is_not_predicted_as_missing():
+    rules = read(measurements(str), decision="d").rules()
+    assert rules.predict({"x": ["15", "3"]}).tolist() == ["True", "False"]
+    with pytest.raises(ReductaError, match="15 kg"):
+        rules.predict({"x": ["15 kg"]})
 
 
 def test_a_context_file():

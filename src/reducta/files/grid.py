@@ -14,6 +14,7 @@ from reducta.files.forks import require_threads
 from reducta.files.formats import format_of
 from reducta.files.header import Header, count_footers, find_header
 from reducta.files.numbers import numbers_if_all
+from reducta.files.printed import unfenced, unruled
 from reducta.files.source import Source, Upload, file_name, read_bytes, read_text
 from reducta.frames import is_frame, library_of, to_polars
 from reducta.messages import Message
@@ -136,7 +137,7 @@ def read_grids(
     require_threads()
     if not isinstance(source, str | PathLike | Upload):
         return [_frame_grid(source)]
-    file = Upload(file_name(source), read_bytes(source))
+    file = unfenced(Upload(file_name(source), read_bytes(source)))
     match format_of(file, file.data):
         case "workbook":
             from reducta.files.workbook import workbook_sheets
@@ -152,6 +153,7 @@ def read_grids(
             grid = _frame_grid(cells.with_columns(pl.col(pl.String).fill_null("?")))
             return [replace(grid, source=file.name)]
         case _:
+            file, encoding = unruled(file, encoding)
             return [
                 _sheet_grid(
                     file.name, delimited_sheet(file, encoding, row_names and header), header

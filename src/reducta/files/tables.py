@@ -13,6 +13,7 @@ from reducta.files.contexts import read_context
 from reducta.files.formats import format_of
 from reducta.files.grid import Grid, distinct_names, read_grid
 from reducta.files.numbers import as_numbers, decimal_sign, numbers_if_all
+from reducta.files.printed import unfenced
 from reducta.files.source import File, Upload, file_name, read_bytes, read_text
 from reducta.files.words import fold
 from reducta.messages import Message
@@ -22,7 +23,10 @@ from reducta.rough.table import DecisionTable
 
 # Leading zeros mark a code, and a float cannot tell longer runs of digits apart.
 _CODE = r"^[-+]?(0\d|\d{16})"
-_NO_NUMBER = ["?", "NA", "<NA>", "#N/A"]  # as Weka, R, pandas and Excel write a missing one
+# As Weka, R, pandas, Excel, databases and people write a missing one.
+_NO_NUMBER = ["?", "NA", "<NA>", "#N/A", "N/A", "n/a", "NULL", "null", "\\N", "-", "--", "–", "—"]
+_UNITS = ("%", "$", "€", "£", "¥")
+_MEASURED, _FEW_WORDS = 12, 3  # over so many different numbers, so few words are slips
 _NUMBERS_PER_STRAY = 4  # values for each word, above which a column was meant to be numbers
 
 
@@ -40,7 +44,7 @@ def read_table(
 ) -> DecisionTable:
     """Read a decision table from a file. `?` and an empty cell are missing.
 
-    A column of nothing but numbers becomes numbers, and in it R's `NA` is missing too.
+    A column of nothing but numbers becomes numbers, and in it `NA`, `NULL` and `-` are missing too.
 
     Args:
         path: A CSV, workbook, ARFF or context file.
@@ -59,7 +63,7 @@ def read_table(
     >>> len(read_table(Upload("flu.csv", b"fever,flu\\nyes,yes\\nno,no"), "flu"))
     2
     """
-    file = Upload(file_name(path), read_bytes(path))
+    file = unfenced(Upload(file_name(path), read_bytes(path)))
     named = {fold(name) for name in (decision, id) if isinstance(name, str)}
     frame, weights = _read(file, header, named, sheet, encoding, on_note)
     if frame.is_empty():
@@ -75,6 +79,8 @@ def read_table(
             on_note(Message("table.row_names"))
             unwanted.add(first.name)
         frame = pl.DataFrame([column for column in frame if column.name not in unwanted])
+        for column in frame if format_of(file, file.data) != "arff" else ():
+            _require_numbers(column)
         return DecisionTable(frame, decision, weights=weights, missing=missing)
     except ReductaError as error:
         message = Message("table.in_file", file=file.name, problem=error.message)
@@ -158,10 +164,31 @@ def _typed(column: pl.Series) -> pl.Series:
     if column.dtype != pl.String:
         return _whole(column)
     cells = column.str.normalize("NFKC").replace(_NO_NUMBER, None)  # as in full-width digits
-    numbers = numbers_if_all(cells)
+    numbers = numbers_if_all(_without_unit(cells))
     if numbers.dtype == pl.String or cells.str.contains(_CODE).any():
         return column.str.normalize("NFC")
     return _whole(numbers.fill_nan(None))
+
+
+def _without_unit(cells: pl.Series) -> pl.Series:
+    """Cells such as "45%" or "$12" as bare numbers, if all have the same sign."""
+    first = cells.drop_nulls().first()
+    unit = next((it for it in _UNITS if it in str(first)), None)
+    if unit and cells.str.contains(unit, literal=True).all():
+        return cells.str.replace(unit, "", literal=True).str.strip_chars()
+    return cells
+
+
+def _require_numbers(column: pl.Series) -> None:
+    """A slip must not turn measurements into labels, each with a rule of its own."""
+    if column.dtype != pl.String:
+        return
+    texts = column.alias("").unique(maintain_order=True).replace(_NO_NUMBER, None).drop_nulls()
+    words = texts.filter(as_numbers(texts, ".").is_null() & as_numbers(texts, ",").is_null())
+    measured = len(texts) - len(words) > _MEASURED and not texts.str.contains(_CODE).any()
+    if measured and len(words) <= _FEW_WORDS:
+        odd = [*words, *texts.filter(texts.str.contains(",")), *texts][0]
+        raise ReductaError(Message("table.not_all_numbers", name=column.name, value=odd))
 
 
 def _possible_slip(column: pl.Series) -> Message | None:

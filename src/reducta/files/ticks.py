@@ -45,6 +45,7 @@ def read_ticks(columns: Sequence[pl.Series]) -> list[NDArray[np.bool_] | None]:
     """
     spellings = [column.drop_nulls().unique().head(_MOST_SPELLINGS) for column in columns]
     texts = [[text or "" for text in as_text(values)] for values in spellings]
+    texts = _without_circles(texts)
     mixed = any(map(mixes_signs, texts))
     result: list[NDArray[np.bool_] | None] = []
     for column, values, spelled in zip(columns, spellings, texts, strict=True):
@@ -56,6 +57,13 @@ def read_ticks(columns: Sequence[pl.Series]) -> list[NDArray[np.bool_] | None]:
             ticked = values.filter(pl.Series(meanings, dtype=pl.Boolean))
             result.append(column.is_in(ticked.implode()).fill_null(False).to_numpy())
     return result
+
+
+def _without_circles(texts: list[list[str]]) -> list[list[str]]:
+    """A hollow circle is a check, as in East Asia's ○ and ×, but an empty box beside ●."""
+    filled = any(text.rstrip(_EMOJI_STYLE) == "●" for spelled in texts for text in spelled)
+    circles = dict.fromkeys("○◯〇", "☐" if filled else "✓")
+    return [[circles.get(text, text) for text in spelled] for spelled in texts]
 
 
 def _crosses_deny(column: pl.Series, values: pl.Series, spelled: Sequence[str]) -> bool:

@@ -12,6 +12,7 @@ from reducta.fca.scaling import Cuts, Scales
 from reducta.files.contexts import burmeister, fimi, json_formats, slf, tabular, xml_formats
 from reducta.files.formats import OPENING, context_format, ending, format_of
 from reducta.files.grid import read_grid
+from reducta.files.printed import opening_unfenced, unfenced
 from reducta.files.saving import save
 from reducta.files.source import Source, Upload, file_name, read_bytes
 from reducta.messages import Message
@@ -40,6 +41,7 @@ _UNREAD = {
     "conexp-clj simple": ("", rb"conexp-clj simple"),
     "Anonymous Burmeister": ("", rb"A\s++(?:\d++\s++)*+(?:[Xx.]++\s*+)++\Z"),
     "GraphML": (".graphml", rb"(?s)\s*+(?:<\?.*?)?<graphml"),
+    "XML": ("", rb"(?s)\s*+<(?!html|table|meta)([a-z]++)[^>]*+>.*?</\1>"),
     "LaTeX": (".tex", rb"\s*+\\begin\{"),
 }
 
@@ -52,7 +54,7 @@ def is_context_file(source: Source) -> bool:
             if Path(source).is_file():  # A pipe can be read only once.
                 with Path(source).open("rb") as stream:
                     opening = stream.read(OPENING)
-    return format_of(source, opening) == "context"
+    return format_of(source, opening_unfenced(opening)) == "context"
 
 
 def read_context(
@@ -100,7 +102,7 @@ def read_context(
     <Context: 2 objects, 3 attributes, 4 crosses>
     """
     if isinstance(source, str | PathLike | Upload):
-        source = Upload(file_name(source), read_bytes(source))
+        source = unfenced(Upload(file_name(source), read_bytes(source)))
         if header is None and not pairs and (kind := _format(source)):
             return _READERS[kind](source, encoding, on_note)
     headed = not pairs if header is None else header

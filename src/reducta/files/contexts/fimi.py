@@ -1,6 +1,7 @@
 """FIMI's .dat: a line an object, which lists its attributes as whole numbers."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,7 @@ from reducta.files.source import File, file_name
 from reducta.messages import Message
 
 _ITEM = re.compile(r"0|[1-9][0-9]{0,17}")
+_FEWEST_STEPS = 6  # from one number to the next, which seldom all rise by chance
 
 
 def read(file: File, encoding: str | None, _on_note: Listener) -> Context:
@@ -40,11 +42,14 @@ def read(file: File, encoding: str | None, _on_note: Listener) -> Context:
 
 
 def resembles(opening: bytes) -> bool:
-    """Whether the lines are sets of numbers of more than one size, which no table's are."""
+    """Whether the lines are sets of numbers of several sizes, or all ascend, unlike a table's."""
     if not re.fullmatch(rb"[0-9 \r\n]+", opening):
         return False
     rows = [line.split() for line in opening.splitlines()[:-1] if line.strip()]
-    return len(set(map(len, rows))) > 1 and all(len(set(row)) == len(row) for row in rows)
+    if any(len(set(row)) < len(row) for row in rows):
+        return False
+    steps = [(len(a), a) < (len(b), b) for row in rows for a, b in pairwise(row)]
+    return len(set(map(len, rows))) > 1 or (len(steps) >= _FEWEST_STEPS and all(steps))
 
 
 def write(context: Context) -> bytes:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -15,7 +16,7 @@ from reducta.fca.scaling import Cuts, Scale, Scales
 from reducta.files.contexts.text import Listener, from_crosses, writable
 from reducta.files.formulas import defuse, restore
 from reducta.files.grid import Grid, distinct_names
-from reducta.files.numbers import numbers_if_all
+from reducta.files.numbers import is_number, numbers_if_all
 from reducta.files.ticks import read_ticks, tick
 from reducta.files.words import fold
 from reducta.messages import Message
@@ -25,7 +26,9 @@ _MARKS = {"", "0", "1", "x", ".", "true", "false"}
 _PAIRS = ["0", "1"], ["false", "true"]  # names that pandas gives to two columns
 _CORNER = "object"
 _CORNERS = ("", _CORNER, "objects", "id", "name", "对象", "nb")  # conexp-clj writes NB
-_TITLE_ROWS = 10
+_ID_WORDS = r"(?:id|no|nr|number|code|key|index|student|object|case|号|码)\W*$"
+_ID_DIGITS = 4
+_TITLE_ROWS, _SEARCHED = 10, 100
 _ATTRIBUTE_HEADERS = ("attribute", "attributes", "属性")
 _SELDOM = 10  # one pair in so many
 _LONG_LIST = 8  # rows; a table of two columns this long would have two equal rows
@@ -140,12 +143,23 @@ def require_header(grid: Grid) -> None:
     cells = [cell.casefold() for cell in grid.header]
     if not grid.height or cells[0] in _CORNERS[1:]:
         return
-    if grid.header_is_data:
+    if grid.header_is_data or _header_recurs(grid):
         raise ReductaError(Message("context.no_header", file=grid.source))
     if cells[0] not in _MARKS or not cells[0]:
         del cells[0]  # An object's name, or the corner.
     if len(cells) > 1 and any(cells) and _MARKS.issuperset(cells) and cells not in _PAIRS:
         raise ReductaError(Message("context.no_header", file=grid.source))
+
+
+def _header_recurs(grid: Grid) -> bool:
+    """Whether most words of the header stand among the values too, as in a list of baskets."""
+    body = [grid.text(at).head(_SEARCHED) for at in range(1, len(grid.columns))]
+    words = [it for it in grid.header[1:] if tick(it) is None and not is_number(it)]
+    rows = (row for row in zip(*body, strict=True) if row != grid.header[1:])
+    values = {cell for row in rows for cell in row}
+    if (first := grid.text(0).head(_SEARCHED)).is_duplicated().any():  # so it names no objects
+        values |= {*first} - {grid.header[0]}
+    return 2 * sum(word in values for word in words) > len(words)
 
 
 def _names_column(grid: Grid, id: str | None) -> int | None:
@@ -162,14 +176,26 @@ def _names_column(grid: Grid, id: str | None) -> int | None:
         return None
     at, texts = others[0], grid.text(others[0])
     distinct = texts.n_unique() == grid.height and (at == 0 or len(others) == 1)
-    if numbers_if_all(texts).dtype.is_float():
-        # Distinct whole numbers are ids, and any others a measurement.
-        return at if distinct and not texts.str.contains("[.,]").any() else None
+    if (numbers := numbers_if_all(texts)).dtype.is_float():
+        if not distinct or texts.str.contains("[.,]").any():
+            return None
+        if not _are_ids(grid.header[at], numbers, texts):
+            place = {"file": grid.source, "column": grid.names[at]}
+            raise ReductaError(Message("context.names_or_values", **place), "id")
+        return at
     if distinct and at == 0:
         return 0
     # Beside nothing but ticks, names may stand anywhere and a few may be namesakes.
     worded = all(tick(text) is None for text in texts.drop_nulls().head(_MOST_SPELLINGS))
     return at if len(others) == 1 and worded and 2 * texts.n_unique() > grid.height else None
+
+
+def _are_ids(header: str, numbers: pl.Series, texts: pl.Series) -> bool:
+    """Whether distinct whole numbers are names, and not ages or counts that happen to differ."""
+    lengths, steps = texts.str.len_chars(), numbers.sort().diff().drop_nulls()
+    codes = lengths.n_unique() == 1 and bool((lengths >= _ID_DIGITS).all())
+    counted = numbers.is_sorted() or bool((steps == 1).all())
+    return codes or counted or re.search(_ID_WORDS, fold(header)) is not None
 
 
 def _choose_scale(

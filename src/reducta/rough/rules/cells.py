@@ -220,9 +220,13 @@ def _described(numbers: NDArray[Any], value: Any) -> Flags:
 def _least_number(value: Any) -> float:
     """What a threshold is held against: a number, or the least one in an interval."""
     number = as_number(value)
-    if number == number or not (ends := interval_ends(value)):
+    if number == number:
         return number
-    return ends[0] if ends[1] else nextafter(ends[0], inf)
+    if ends := interval_ends(value):
+        return ends[0] if ends[1] else nextafter(ends[0], inf)
+    if isinstance(value, str) and any(map(str.isdecimal, value)):  # "45 kg" is not missing
+        raise ReductaError(Message("rules.no_plain_number", value=value))
+    return number
 
 
 def _text(value: Any) -> str:
