@@ -93,6 +93,7 @@ def cases(frame):
             "out_of": (frame.with_columns(Final=70 + 25 * pl.col.a), {"Final": 150}),
             "means": (frame.with_columns(Final=70 + 25 * pl.col.a), {"70": "missed"}),
             "layout": (frame, "columns"),
+            "crosses": (frame.with_columns(g=pl.Series([*"✓xxx", None, None])), "noes"),
             "worrying": (frame, {"a": "low"}),
             "answers": (frame, {"a": "1 < 0"}),
             "cut": (frame.with_columns(g=pl.int_range(pl.len()) % 4), {"g": "1"}),

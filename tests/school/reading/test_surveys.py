@@ -368,3 +368,32 @@ def test_qualtrics(ids):
     rows = [[100, "True", f"R_{at}", it] for at, it in enumerate(["Never", "Never", "Often"] * 4)]
     found = reducta.group(as_xlsx(Sheet0=headers + rows))
     assert (found.student_count, found.trait_counts) == (12, {"I feel lonely: Often": 4})
+
+
+def test_several_crosses_beside_several_checks_are_asked_about():
+    sheet = pl.DataFrame({"Name": list("ABCDEFGHIJ"), "Debt": [*"✓✓xxx", *[None] * 5]})
+    with pytest.raises(reducta.ReductaError) as caught:
+        reducta.group(sheet)
+    [question] = caught.value.questions
+    counts = [reducta.group(sheet, crosses=it).trait_counts["Debt"] for it in question.choices]
+    assert counts == [5, 2]
+
+
+def test_a_few_repeated_names_in_a_dated_sheet_are_asked_about():
+    names = [f"Pat {letter}ay" for letter in "BCDFGHJKMB"]
+    sheet = pl.DataFrame({"Date": ["2031-10-01"] * 10, "Name": names, "Debt": ["x", None] * 5})
+    with pytest.raises(reducta.ReductaError) as caught:
+        reducta.group(sheet)
+    [question] = caught.value.questions
+    assert [reducta.group(sheet, layout=it).student_count for it in question.choices] == [9, 10]
+
+
+@pytest.mark.parametrize(("no", "students"), [("", 4), ("0", 3)])
+def test_an_empty_row_among_nameless_ticks_is_a_student(no, students):
+    found = reducta.group(as_csv(f"Debt,Grief\nx,{no}\n,\nx,x\n{no},x\n"))
+    assert (found.student_count, found.trait_counts) == (students, {"Debt": 2, "Grief": 2})
+
+
+def test_a_header_that_names_staff_in_chinese_is_not_shared():
+    sheet = pl.DataFrame({"钱老师已谈话": [1, 0] * 5, "与老师冲突": [1, 1, 0, 0, 0] * 2})
+    assert [trait.shareable for trait in reducta.group(sheet).sheet.origins] == [False, True]

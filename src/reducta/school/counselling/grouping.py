@@ -70,7 +70,8 @@ def group(
     if team_size is None:
         return findings
     names = [sheet.names.get(id, id) for id in _texts(sheet.context.objects)]
-    return replace(findings, teams=form_teams(sheet.context, names, team_size))
+    worrying = [bool(trait.difficulty) for trait in sheet.origins]
+    return replace(findings, teams=form_teams(sheet.context, names, team_size, worrying))
 
 
 def _read(source: Source | Context, options: Options, threshold: float) -> Sheet:

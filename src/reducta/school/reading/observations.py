@@ -18,7 +18,7 @@ from reducta.school.reading.open import in_memory, open_table
 from reducta.school.reading.roster import Roster, Students, read_students
 from reducta.school.reading.sheet import ClassSheet
 from reducta.school.reading.survey.columns import ColumnReader
-from reducta.school.reading.survey.cutting import cut_scales, require_orders
+from reducta.school.reading.survey.cutting import cut_scales, order_questions
 from reducta.school.reading.survey.layout import log_roster, observation_sheet, spelled_alike
 from reducta.school.reading.survey.lists import Names
 from reducta.school.reading.survey.outcome import read_outcome, with_outcome
@@ -84,10 +84,13 @@ def read_observations(source: Source, options: Options, threshold: float = 0.5) 
     readings, scales = cut_scales({field: reader.read(field) for field in fields}, reader, options)
     skipped |= {field: why for field, why in readings.items() if isinstance(why, Message)}
     traits = {field: held for field, held in readings.items() if not isinstance(held, Message)}
-    require_orders(reader, usable=len(traits))
+    logged, doubts = log_roster(sheet, roster, options.layout)
+    if questions := [*doubts, *reader.questions(), *order_questions(reader, usable=len(traits))]:
+        raise ReductaError.asking(questions)
     origins, columns = _merged(sheet, traits)
     outcome, failed, said = read_outcome(sheet, target, options)
-    students, cells = _students(sheet, roster, [*columns, *([] if failed is None else [failed])])
+    series = [*columns, *([] if failed is None else [failed])]
+    students, cells = _students(sheet, roster, logged, series)
     return Observations(
         source=sheet.grid.source,
         ids=tuple(students.ids.to_list()),
@@ -137,11 +140,11 @@ def _merged(
 
 
 def _students(
-    sheet: ClassSheet, roster: Roster, columns: Sequence[NDArray[np.generic]]
+    sheet: ClassSheet, roster: Roster, logged: Roster | None, columns: Sequence[NDArray[np.generic]]
 ) -> tuple[Students, list[NDArray[np.generic]]]:
     """Each student once, with their cells. In a log, a student has the traits of every entry."""
     series = [pl.Series(str(at), column) for at, column in enumerate(columns)]
-    if (logged := log_roster(sheet, roster)) is None:
+    if logged is None:
         students = read_students(sheet.grid, roster, series)
         return students, [students.once(column).to_numpy() for column in series]
     ids, names = logged.read(sheet.grid)

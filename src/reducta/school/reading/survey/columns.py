@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from reducta.errors import ReductaError
+from reducta.errors import Question, ReductaError
 from reducta.files.cells import MAX_TEXT_CELLS, require_shape
 from reducta.files.ticks import mixes_signs, read_ticks, tick
 from reducta.files.words import fold
@@ -69,6 +69,8 @@ class ColumnReader:
             max(it.numbers.values()) for it in self.replies.values() if it.is_rating
         )
         self.alone = sum(not roles.why_by_header(it) and not it.has_dates for it in fields) == 1
+        self.crosses = options.crosses
+        self.crossed: list[str] = []  # the columns whose crosses could be ticks or noes
         self.notes: list[Message] = []
         self.cautions: list[Message] = []  # about cells that could hide a student's difficulty
         self.unordered: list[Replies] = []  # a few labels each, which may be answers on a scale
@@ -139,13 +141,28 @@ class ColumnReader:
         if not ticks.any() and says(field.stem, "remark") and field not in self.asked:
             return Message("reading.why_remark")
         if mixes_signs([*replies.counts]) and replies.cells.null_count() > _SLIPS * len(ticks):
-            both = ticks.sum() == replies.total([it for it in replies.counts if tick(it)])
-            key = "survey.crosses_tick" if both else "survey.crosses_deny"
-            self.cautions.append(Message(key, column=field.name))
+            ticks = self._among_crosses(replies, ticks)
         if self.ends.get(field, 0) >= 0:
             return [(ticked(field.name), ticks)]
         name = in_own_language(Message("survey.lacks", column=field.name))
         return [(Trait(name, field.name), replies.among(noes) if noes else ~ticks)]
+
+    def _among_crosses(self, replies: Replies, ticks: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Among empty cells, a cross may be a no, or a second person's way to tick."""
+        both = replies.among([it for it in replies.counts if tick(it)])
+        checks = replies.among([it for it in replies.counts if tick(it, beside_checks=True)])
+        if self.crosses:
+            return both if self.crosses == "ticks" else checks
+        if min(checks.sum(), (both & ~checks).sum()) > 1:  # A single odd sign is a slip.
+            self.crossed.append(replies.field.name)
+        key = "survey.crosses_tick" if ticks.sum() == both.sum() else "survey.crosses_deny"
+        self.cautions.append(Message(key, column=replies.field.name))
+        return ticks
+
+    def questions(self) -> list[Question]:
+        """About the columns read so far."""
+        message = Message("survey.which_crosses", columns=listed(self.crossed))
+        return [Question("crosses", message, ("ticks", "noes"), "ticks")] if self.crossed else []
 
     def _numbers(self, replies: Replies) -> Reading:
         field, values = replies.field, set(replies.numbers.values())

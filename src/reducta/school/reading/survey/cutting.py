@@ -114,7 +114,7 @@ def _step(ladder: Ladder, answer: str) -> Step:
     raise ReductaError(Message("survey.no_such_answer", **values), "cut")
 
 
-def require_orders(reader: ColumnReader, usable: int) -> None:
+def order_questions(reader: ColumnReader, usable: int) -> list[Question]:
     """Ask for the order of answers in unknown words, if most of the survey is answered so."""
     labels = {each: frozenset(map(fold, each.counts)) for each in reader.unordered}
     for shared, _ in Counter(labels.values()).most_common(1):
@@ -122,7 +122,8 @@ def require_orders(reader: ColumnReader, usable: int) -> None:
         if len(shared) in _STEPS and len(columns) > max(usable, 1):
             name, order = columns[0].field.name, " < ".join(_likeliest_order(columns))
             message = Message("survey.which_order", count=len(columns), column=name, order=order)
-            raise ReductaError.asking([Question("answers", message, proposal={name: order})])
+            return [Question("answers", message, proposal={name: order})]
+    return []
 
 
 def _likeliest_order(columns: list[Replies]) -> list[str]:

@@ -13,7 +13,7 @@ from reducta.school.gradebook import Options
 from reducta.school.reading.fields import Field
 from reducta.school.reading.roster import NAME_LISTS, Roster
 from reducta.school.reading.sheet import ClassSheet, class_sheet
-from reducta.school.reading.survey.wording import bluntly, question, says, tone
+from reducta.school.reading.survey.wording import bluntly, is_just, question, says, tone
 from reducta.school.reading.vocabulary import is_a, mentions
 
 _SEEN = 200  # rows that show which way a sheet runs
@@ -29,7 +29,7 @@ def observation_sheet(grid: Grid, options: Options) -> ClassSheet:
         grid = _turned(grid)
     elif layout == "headerless":
         grid = _with_first_row(grid)
-    sheet = class_sheet(grid)
+    sheet = class_sheet(_with_empty_rows(grid))
     names = distinct_names([_short_name(field, sheet) for field in sheet.fields], grid.letters)
     fields = [replace(field, name=name) for field, name in zip(sheet.fields, names, strict=True)]
     # Microsoft Forms fills in the name and the address of an anonymous reply with this word.
@@ -104,19 +104,43 @@ def _with_first_row(grid: Grid) -> Grid:
     return replace(plain_grid(grid.source, columns, rows), notes=grid.notes)
 
 
+def _with_empty_rows(grid: Grid) -> Grid:
+    """In a sheet of nothing but ticks and empty cells, that is how a student with no tick looks."""
+    rows = grid.rows
+    if not rows.is_sorted() or len(grid.sheets) > 1 or not (rows.diff() > 1).any():
+        return grid
+    if not all(tick(it) for at in range(len(grid.header)) for it in grid.text(at).unique() if it):
+        return grid
+    whole = pl.int_range(rows[0], rows[-1] + 1, dtype=pl.Int64, eager=True)
+    places = whole.replace_strict(rows, range(len(rows)), default=None)
+    note = Message("survey.empty_rows", count=places.null_count())
+    columns = tuple(column.gather(places) for column in grid.columns)
+    return replace(grid, columns=columns, rows=whole, origins=(), notes=(*grid.notes, note))
+
+
 def spelled_alike(ids: pl.Series) -> pl.Series:
     """Ids or names without the case and spacing in which a log's entries may differ."""
     return ids.str.to_lowercase().str.replace_all(r"\s+", " ")
 
 
-def log_roster(sheet: ClassSheet, roster: Roster) -> Roster | None:
+def log_roster(
+    sheet: ClassSheet, roster: Roster, layout: str | None
+) -> tuple[Roster | None, list[Question]]:
     """Who each entry is about, if the sheet is a dated log in which students come up again."""
-    dated = any(field.has_dates or mentions(field.stem, "date") for field in sheet.fields)
-    if not roster.fields or not dated:
-        return None
+    dates = [field for field in sheet.fields if field.has_dates or mentions(field.stem, "date")]
+    if not roster.fields or not (dates or layout == "log"):
+        return None, []
     of_entries = roster.id and (roster.id.counts_rows or mentions(roster.id.stem, "date"))
     if roster.id and not (of_entries and roster.names):
-        return roster if roster.read(sheet.grid)[0].is_duplicated().any() else None
+        return roster if roster.read(sheet.grid)[0].is_duplicated().any() else None, []
     by_name = replace(roster, id=None)
     repeats = 1 - spelled_alike(by_name.read(sheet.grid)[0]).n_unique() / sheet.grid.height
-    return by_name if repeats >= _REVISITS else None
+    if layout == "rows" or not repeats:
+        return None, []
+    if layout == "log" or repeats >= _REVISITS:
+        return by_name, []
+    # A survey tool dates every reply, and each student replies once.
+    if all(is_just(field.name, "bookkeeping") for field in dates):
+        return None, []
+    message = Message("survey.log_or_namesakes", file=sheet.grid.source)
+    return None, [Question("layout", message, ("log", "rows"), "log")]

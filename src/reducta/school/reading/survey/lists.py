@@ -14,7 +14,15 @@ from reducta.school.reading.survey.wording import HAN, WORDS, is_just, is_senten
 # An option may hold commas, so these part the items only where a column has nothing stronger.
 _STRONG = r"[┋|;；\r\n]"
 _ANY = rf"{_STRONG}|[,，、](?![^(（]*[)）])|(?<={HAN})[\s/]+(?={HAN})"
-_TITLED = r"\b(?:Mr|Mrs|Ms|Dr|Prof)\.? [A-Z][a-z]"
+# Common Chinese surnames, but not those that also end a word before 老师, as in 信任 and 课程.
+_SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余杜叶魏苏吕丁卢姚沈"
+    "钟姜崔谭陆范汪廖石金韦贾夏傅邹熊孟秦邱侯江尹薛闫段雷龙黎陶贺毛郝顾龚邵钱戴莫孔汤赖武康施洪庄柳欧乔"
+)
+_TITLED = (
+    r"\b(?:Mr|Mrs|Ms|Miss|Dr|Prof|Professor)\.? [A-Z][a-z]"
+    rf"|[{_SURNAMES}](?:老师|教授|医生|主任|书记|辅导员)"
+)
 _LONGEST = 2000  # characters of a cell that lists options
 _DENIAL = "(?:no|not any|没有|暂无|无) ?(?:known |particular |current |明显|特殊)?(.+)"
 _MOSTLY = 0.6  # of a list's entries are traits, and not notes or names
@@ -36,7 +44,7 @@ class Names:
         return tuple(re.findall(r"\w+", fold(text)))
 
     def within(self, text: str) -> bool:
-        """Whether text names a student, or someone with a title such as "Dr".
+        """Whether text names a student, or someone with a title such as "Dr" or 老师.
 
         "Young carer" does not, though Tess Young is in the class.
 
