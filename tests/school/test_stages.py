@@ -68,7 +68,8 @@ def test_version_2_opens_whole(method, examples):
 def test_stages_are_fitted_only_when_needed():
     model = reducta.learn(make_class(0))
     model.predict(make_class(1, quizzes=3))
-    assert set(model.stages.stages) == {(0, 1, 2)}
+    # The stage before says who is on the list only for a blank in the last quiz.
+    assert set(model.stages.stages) == {(0, 1), (0, 1, 2)}
 
 
 def test_a_long_term_has_few_stages_and_each_early_one():
