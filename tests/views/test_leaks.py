@@ -153,18 +153,14 @@ def test_an_error_hides_the_cell_and_says_how_to_see_it(tmp_path):
     assert "is not a mark" in error and "leave out --anonymize" in error
 
 
-def test_only_the_course_file_knows_a_tutor_and_the_model_alone_does_without(tmp_path):
-    last = planted(tmp_path, 2)[0]
-    model, plain = reducta.learn(last, use=["Tutor", "Mode"]), reducta.learn(last, use="Mode")
-    assert model.to_bytes() == plain.to_bytes()
-    model.save(tmp_path / "both.json")
+def test_a_model_alone_knows_a_tutor_by_a_digest_and_a_common_label_by_name(tmp_path):
+    model = reducta.learn(planted(tmp_path, 2)[0], use=["Tutor", "Mode"])
     (path := tmp_path / "alone.json").write_bytes(model.to_bytes())
     assert b"online" in model.to_bytes() and b"Fractions" in model.to_bytes()
     now = planted(tmp_path, 6, finished=False)[0]
     expected = model.predict(now)
     assert expected["reason"].str.contains("zqtutor1").any()
-    assert reducta.load(tmp_path / "both.json").predict(now).equals(expected)
-    assert reducta.load(path).predict(now).equals(plain.predict(now))
+    assert reducta.load(path).predict(now).equals(expected)
 
 
 def test_rare_failing_words_and_names_of_sheets_stay_out_of_a_model(tmp_path, examples):

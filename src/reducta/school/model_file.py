@@ -15,14 +15,14 @@ from reducta.messages import Message
 from reducta.rough.rules.rule import Condition, Op, Rule
 from reducta.rough.rules.rulelist import RuleList
 from reducta.school.cohort import MOST_COLUMNS
-from reducta.school.counting.patterns import Patterns, Places
+from reducta.school.counting.patterns import Places
 from reducta.school.course import Course
 from reducta.school.findings import Quality, Validation
 from reducta.school.gradebook import Column, Outcome
 from reducta.school.methods.features import AVERAGE, NUMBER_MISSED
-from reducta.school.methods.fitted import FAIL, PASS, FittedRules, for_each, method_named, require
+from reducta.school.methods.fitted import FAIL, PASS, for_each, method_named, require
 from reducta.school.model_file_v1 import Count, Number, read_version_1
-from reducta.school.sharing import is_private, shared_column, shared_outcome
+from reducta.school.sharing import shared_column, shared_label, shared_outcome
 from reducta.school.signs import SIGNS
 from reducta.school.stages import MOST_RULES, Stage, Stages
 from reducta.school.unmarked import Gaps
@@ -74,14 +74,7 @@ class _File(_Stages, _Header):
 
 
 def write_model(course: Course, stages: Stages, validation: Validation | None) -> bytes:
-    """Every stage is fitted now, if it has not been.
-
-    Whatever lets a file recognise a name lets its reader guess that name. So if rules name a
-    tutor or a section, the file is that of the same classes without that column.
-    """
-    while stages.fitted and (private := _naming_people(stages)):
-        stages = _without(private, stages.fitted, course)
-        validation = stages.validate()
+    """Every stage is fitted now, if it has not been."""
     content = _File(
         format="reducta model",
         version=VERSION,
@@ -127,35 +120,16 @@ def checksum(content: dict[str, Any]) -> str:
     return hashlib.sha256(canonical.encode()).hexdigest()
 
 
-def _naming_people(stages: Stages) -> set[str]:
-    """The columns of which some rule names a label that is not to be shared."""
-    private = {(c.name, it) for c in stages.columns for it in c.labels if is_private(c, it)}
-    days = (stages, *stages.days.values()) if private else ()
-    rules = (rule for it in days for places in it.plan for rule in it.stage(places).rules)
-    named = {(str(it.attribute), it.value) for rule in rules for it in rule.conditions}
-    return {name for name, _ in private & named}
-
-
-def _without(names: set[str], fitted: FittedRules, course: Course) -> Stages:
-    kept = [it.name for it in fitted.patterns.columns if it.name not in names]
-    if not kept:
-        raise ReductaError(Message("model.only_people", names=sorted(names)))
-
-    def reduced(patterns: Patterns) -> Patterns:
-        return patterns.keep([at for at, it in enumerate(patterns.columns) if it.name in kept])
-
-    days = {day: reduced(patterns) for day, patterns in course.days.items()}
-    return Stages.of(fitted.learn(reduced(fitted.patterns)), days=days)
-
-
 def _stages_record(stages: Stages) -> _Stages:
     cells = stages.student_count * len(stages.columns)
     records = for_each(partial(_stage_record, stages), stages.plan, cells)
     named = {part[::2] for it in records for rule in it.rules for part in rule.conditions}
 
     def shared(column: Column) -> Column:
-        labels = sorted(str(label) for name, label in named if name == column.name)
-        return shared_column(column, labels if column.kind == "category" else (), column.chapter)
+        labels = dict.fromkeys(shared_label(column, label) for label in column.labels)
+        return shared_column(
+            column, [label for label in labels if (column.name, label) in named], column.chapter
+        )
 
     return _Stages(
         columns=tuple(map(shared, stages.columns)),
@@ -171,9 +145,17 @@ def _stages_record(stages: Stages) -> _Stages:
 
 def _stage_record(stages: Stages, places: Places) -> _Stage:
     stage = stages.stage(places)
+    categories = {column.name: column for column in stages.columns if column.kind == "category"}
+
+    def shared(condition: Condition) -> tuple[str, Op, Any]:
+        name, value = str(condition.attribute), condition.value
+        if name in categories:
+            value = shared_label(categories[name], value)
+        return name, condition.op, value
+
     rules = [
         _Rule(
-            conditions=[(str(it.attribute), it.op, it.value) for it in rule.conditions],
+            conditions=list(map(shared, rule.conditions)),
             fails=rule.decision == FAIL,
             covered=int(rule.covered),
             correct=int(rule.correct),

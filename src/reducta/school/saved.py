@@ -78,8 +78,7 @@ def amend(path: str | PathLike[str], change: Callable[[Model], Model]) -> Model:
 
 def _model(opened: "Opened") -> Model:
     course, stages = opened.course, opened.stages
-    # A model file leaves out any column whose rules would name people.
-    if stages is None or len(stages.columns) < len(course.columns):
+    if stages is None:
         return Model.of(course)
     if course.terms and stages.fitted is None:
         # The model file names only the labels that its rules do.

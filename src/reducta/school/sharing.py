@@ -53,14 +53,14 @@ def is_about_people(header: str) -> bool:
     return is_identity(header) or says(header, "people") or mentions(header, "contact")
 
 
-def is_private(column: Column, label: str) -> bool:
-    """Whether a category's label may name a person or a section."""
+def shared_label(column: Column, label: str) -> str:
+    """A category's label, or its digest if it may name a person or a section."""
     private = column.personal or is_about_people(column.name) or is_a(column.name, "section")
-    return private or bool(_LIKE_A_PERSON.search(label))
+    return digest(label) if private or _LIKE_A_PERSON.search(label) else label
 
 
 def digest(label: str) -> str:
-    """What stands for a private label in some model files. A list of names would undo it."""
+    """What a later sheet's label can be recognised by, though it cannot be read."""
     if _DIGEST.fullmatch(label):
         return label
     return "#" + sha256(column_key(label).encode()).hexdigest()[:8]

@@ -22,7 +22,7 @@ from reducta.school.findings import Advice, EarlySign, Finding, Forecast, RuleFi
 from reducta.school.following.review import Review
 from reducta.school.gradebook import Column, Outcome, Skipped
 from reducta.school.lazy_sequence import LazySequence
-from reducta.school.sharing import is_identity, is_private, shared_column, shared_outcome
+from reducta.school.sharing import is_identity, shared_column, shared_label, shared_outcome
 from reducta.school.signs import SIGNS
 from reducta.views.caseload.anonymous import anonymous_caseload
 from reducta.views.vetting import HIDDEN, Vetting
@@ -64,7 +64,7 @@ class _Shared:
         conditions = (part for it in rules for part in it.rule.conditions) if categories else ()
         # A label that a rule names is one that many students have.
         named = {(str(it.attribute), it.value) for it in conditions if it.attribute in categories}
-        self._labels = {it for it in named if not is_private(categories[it[0]], it[1])}
+        self._labels = {it for it in named if shared_label(categories[it[0]], it[1]) == it[1]}
         self._categories, self._hidden = categories, hidden
         self.columns = tuple(
             shared_column(it, [label for label in it.labels if (it.name, label) in self._labels])
@@ -180,7 +180,7 @@ def _forecast(found: Forecast, prefix: str, hidden: str) -> Forecast:
 def _review(found: Review, lang: Language) -> Review:
     """The counts alone. Its groups are large, and keep their labels unless those are private."""
     groups, column = found.groups, Column(found.by or "", "category")
-    if any(is_private(column, label) for label in groups):
+    if any(shared_label(column, label) != label for label in groups):
         tallies = enumerate(sorted(groups.values(), key=repr), 1)
         groups = {Message("export.group_alias", number=at).text(lang): it for at, it in tallies}
     return Review(
