@@ -193,16 +193,26 @@ def test_and_so_is_one_of_its_several_classes():
     assert sizes(model.update(make_class(2, students=40))) == [100, 40]
 
 
-def test_a_class_that_a_version_1_models_passes_and_fails_may_hold_is_asked_about():
-    first, second = (make_class(seed, students=40, quizzes=3) for seed in range(2))
+def as_version_1(first, second):
     model = reducta.learn(first, method="dla").update(second)
     digests = tuple(term.digests[0] for term in model.terms)
     merged = Term("old.json", model.fitted.patterns, digests)
-    model = reducta.Model.of(model.course.holding([merged], model.fitted))
+    return reducta.Model.of(model.course.holding([merged], model.fitted))
+
+
+def test_a_class_that_a_version_1_models_passes_and_fails_likely_hold_is_asked_about():
+    first, second = (make_class(seed, students=40, quizzes=4) for seed in range(2))
+    model = as_version_1(first, second)
     with pytest.raises(ReductaError, match="very like"):
         model.update(corrected(second))
     assert sizes(model.update(corrected(second), replace=1)) == [40, 40]
     assert sizes(model.update(corrected(second), replace=0)) == [80, 40]
+
+
+@pytest.mark.parametrize(("students", "quizzes"), [(40, 3), (40, 6), (400, 3), (400, 6)])
+def test_a_version_1_model_takes_a_new_class_unasked(students, quizzes):
+    first, second, new = (make_class(seed, students=students, quizzes=quizzes) for seed in range(3))
+    assert sizes(as_version_1(first, second).update(new)) == [2 * students, students]
 
 
 def test_adding_a_class_does_not_learn_afresh(monkeypatch, tmp_path):

@@ -20,7 +20,7 @@ MOST = 2 / 3  # of a class's students
 
 _CHANCE = 1e-4  # a likeness counts if two different classes would show it less often
 _DOUBT = 1e-3  # and it is asked about if they would show it less often than this
-_MOST_CORRECTED = 0.05  # of a class's students, or one, whose passes and fails a correction changes
+_DOUBT_IF_MERGED = 0.1  # the same where there are no ids to go by, nor the counts of each class
 _FEWEST_CURVED = 10  # marks; fewer may all differ by the same amount by chance
 _MOST_COMPARED = 10**8  # bins, in the search for the rows that corrected ones were
 
@@ -87,10 +87,7 @@ def may_be_copy(kept: Term, new: Term) -> bool:
         return _rows_recur(kept.sketch, new.sketch) or _too_alike(kept, new, _DOUBT)
     if len(kept.digests) == 1:
         return _too_alike(kept, new, _DOUBT)
-    # Merged classes may hold nearly all the patterns of a stranger too, so nothing can be proved.
-    ours, theirs, _ = _counts(kept, new)
-    lacking, size = int((theirs - ours).clip(0).sum()), new.student_count
-    return size >= _FEWEST_CURVED and lacking <= max(1, _MOST_CORRECTED * size)
+    return is_among(kept, new, _DOUBT_IF_MERGED)
 
 
 def identical(kept: Term, new: Term) -> bool:
@@ -102,13 +99,14 @@ def identical(kept: Term, new: Term) -> bool:
     return no_new_days and np.array_equal(ours, theirs) and _same_cells(kept.sketch, new.sketch)
 
 
-def is_among(merged: Term, new: Term) -> bool:
-    """Whether a class is surely among a version 1 model's students."""
+def is_among(merged: Term, new: Term, level: float = _CHANCE) -> bool:
+    """Whether a class is, beyond chance, among a version 1 model's students."""
     (ours, theirs, _), size = _counts(merged, new), new.student_count
     # Good and Turing's estimate of the chance that a stranger has one of the patterns.
     chance = 1 - ((ours == 1).sum() - 1) / merged.student_count
     share = int(theirs.sum(where=ours > 0)) / size
-    return np.minimum(ours, theirs).sum() >= MOST * size and _beyond_chance(share, chance, size)
+    most = np.minimum(ours, theirs).sum() >= MOST * size
+    return most and _beyond_chance(share, chance, size, level)
 
 
 def without(merged: Term, new: Term) -> Term:
