@@ -95,7 +95,7 @@ def learn_by(source: Source, by: str | Sequence[str], *, method: str, **reading:
         raise ReductaError(Message("scale.no_column"), "by")
     request = Request(Options(**reading))
     courses = find_courses(open_table(source, request.options), [by] if isinstance(by, str) else by)
-    tasks = zip(courses.tables(), courses.requests(request), strict=True)
+    tasks = zip(courses.tables(), courses.requests(request, owned=True), strict=True)
     models, errors = {}, {}
     results = work.spread(partial(_learn_course, method), tasks)
     for done, (key, result) in enumerate(zip(courses.heights, results, strict=True), 1):

@@ -13,7 +13,10 @@ from reducta.messages import Message
 from reducta.school.gradebook import Options
 from reducta.school.reading.activity.records import Records
 from reducta.school.reading.further import open_further
+from reducta.school.reading.join import people_of
 from reducta.school.reading.open import Table, first_rows, in_memory, open_table
+from reducta.school.reading.owners import named_in, other_courses
+from reducta.school.reading.people import identifying
 from reducta.school.reading.plan import Request
 from reducta.school.reading.sheet import ClassSheet, class_sheet
 
@@ -49,10 +52,14 @@ class Courses:
             return self._of_folders(table)
         return self._of_scan(table)
 
-    def requests(self, request: Request) -> Iterator[Request]:
-        """The request for each course, with its part of each further file, which is read once."""
+    def requests(self, request: Request, *, owned: bool = False) -> Iterator[Request]:
+        """The request for each course, with its part of each further file, which is read once.
+
+        With `owned`, a joined file that is plainly of one course is kept from the others.
+        """
         options = request.options
-        joined = [self._parts(open_further(it, options, self.columns)) for it in options.join]
+        files = [open_further(it, options, self.columns) for it in options.join]
+        joined = [self._parts(it, options if owned else None) for it in files]
         request = request.choosing(ignore=(*options.ignore, *self.columns))
         if options.outcomes is not None:
             grid = in_memory(open_table(options.outcomes, Options(encoding=options.encoding)))
@@ -65,17 +72,43 @@ class Courses:
                 own = own.choosing(outcomes=outcomes(key) or nobody)
             yield replace(own, among_courses=True)
 
-    def _parts(self, file: Records | Grid) -> Callable[[Key], Records | Table | None]:
+    def _parts(
+        self, file: Records | Grid, options: Options | None = None
+    ) -> Callable[[Key], Records | Table | None]:
         """A further file's rows for a course, by those of the columns of courses that it has."""
         has = file.people.columns.count if isinstance(file, Records) else class_sheet(file).matches
         shared = [name for name in self.columns if has(name)]
         parts: Mapping[Key, Records | Table] = {(): file}
+        if options and not shared:
+            return dict.fromkeys(self._owners(file, options), file).get
         if shared and isinstance(file, Records):
             parts = file.split(shared)
         elif shared and isinstance(file, Grid):
             theirs = find_courses(file, shared)
             parts = dict(zip(theirs.heights, theirs.tables(), strict=True))
         return lambda key: parts.get(tuple(key[self.columns.index(name)] for name in shared))
+
+    def _owners(self, file: Records | Grid, options: Options) -> list[Key]:
+        """The course that a file is named after, or else those whose students it may cover."""
+        keys = list(self.heights)
+        if name := named_in(file.source, list(map(course_name, keys))):
+            return [key for key in keys if course_name(key) == name]
+        sheet, table = self.sheet, self.table
+        who = sheet.matches_any(identifying(sheet.fields, *sheet.roster(options.id).fields).columns)
+        places = list(dict.fromkeys([*self.places, *(field.at for field in who)]))
+        if isinstance(table, Grid):
+            rows = pl.DataFrame({str(at): sheet.grid.columns[at] for at in places}).unique()
+        else:
+            rows = table.collect(table.frame.select(pl.nth(places)).unique())
+        cells = dict(zip(places, rows.get_columns(), strict=True))
+        enrolled = pl.DataFrame({field.name: as_text(tidy(cells[field.at])) for field in who})
+        people = (
+            file.people
+            if isinstance(file, Records)
+            else people_of(class_sheet(file), sheet, options)
+        )
+        others = other_courses(people, enrolled, self._numbers([cells[at] for at in self.places]))
+        return [key for at, key in enumerate(keys) if at not in others]
 
     def _of_grid(self, grid: Grid) -> Iterator[Table]:
         """A row such as "Points Possible" goes with every course."""

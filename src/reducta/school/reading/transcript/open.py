@@ -1,9 +1,7 @@
 """The way in: any transcript, with the files that are joined to it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 from typing import Any
 
 import polars as pl
@@ -14,7 +12,6 @@ from reducta.files.grid import Grid, read_grids
 from reducta.files.numbers import as_numbers
 from reducta.files.scan import open_scan
 from reducta.files.source import Source
-from reducta.files.words import fold
 from reducta.messages import Message
 from reducta.school.gradebook import CONTACTS, Options, Skipped
 from reducta.school.reading.activity.records import Records
@@ -22,6 +19,7 @@ from reducta.school.reading.by_course import course_name, find_courses
 from reducta.school.reading.fields import Field
 from reducta.school.reading.further import handed_in_by, open_further
 from reducta.school.reading.open import in_memory
+from reducta.school.reading.owners import named_in
 from reducta.school.reading.sheet import ClassSheet, class_sheet
 from reducta.school.reading.submissions import shape
 from reducta.school.reading.transcript.doubts import doubts, require_one_of_a_name
@@ -105,7 +103,7 @@ def read_transcript(
         notes.append(Message("caseload.pass_mark", mark=Grading.of(options).pass_mark))
     courses = sittings["course"].gather(results["pending"].drop_nulls()).unique().to_list()
     whole = [it.source for it in joined if len(courses) > 1 and not _has_column(it, named)]
-    owners = {file: course for file in whole if (course := _named_in(file, courses))}
+    owners = {file: course for file in whole if (course := named_in(file, courses))}
     notes += [Message("caseload.of_course", file=it, course=owners[it]) for it in owners]
     shared = [Message("caseload.of_all", file=it) for it in whole if it not in owners]
     return Transcript(
@@ -186,21 +184,6 @@ def _has_column(file: Records | Grid, names: Sequence[str]) -> bool:
     if isinstance(file, Records):
         return any(name in file.people for name in names)
     return bool(class_sheet(file).matches_any(names))
-
-
-def _named_in(file: str, courses: Sequence[str]) -> str | None:
-    """The one course that a file is named after, as a platform names its downloads.
-
-    >>> [_named_in(it, ["Art", "Art 2"]) for it in ("logs_ART2_0105.csv", "quarter.csv")]
-    ['Art 2', None]
-    """
-
-    def spaced(name: str) -> str:
-        return f" {' '.join(re.findall('[a-z]+|[0-9]+|[^ -~]', fold(name)))} "
-
-    found = [it for it in courses if spaced(it) in spaced(PurePath(file).stem)]
-    found = [it for it in found if sum(spaced(it) in spaced(other) for other in found) == 1]
-    return found[0] if len(found) == 1 else None
 
 
 def _has_results(grid: Grid) -> bool:
