@@ -202,7 +202,7 @@ def _with_table(
 ) -> tuple[ClassSheet, list[tuple[Records, Match]]]:
     """Join a register, a completion report or a sheet of marks, wide or long."""
     other, file, options = class_sheet(grid), grid.source, request.options
-    plain = Options(attempts=options.attempts)
+    plain = Options(attempts=options.attempts, date_order=options.date_order)
     if form := find_long_form(other, other.grid, plain):
         from reducta.school.reading.submissions.pivot import pivot
 

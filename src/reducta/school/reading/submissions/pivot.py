@@ -71,7 +71,9 @@ def pivot(sheet: ClassSheet, form: LongForm, options: Options) -> Pivot:
     rows = rows.filter(pl.col("assessment").is_not_null())
     pair = pl.col("student").cast(pl.UInt64) * len(names) + pl.col("assessment")
     counted = firsts = rows.filter(pair.is_first_distinct())
-    order, why = term_order(firsts, names, headed(rest, "due", "time"))
+    order, why = term_order(
+        firsts, names, headed(rest, "due", "time"), grid.source, options.date_order
+    )
     columns = {"people": form.student.name, "items": form.assessment.name, "marks": form.mark.name}
     notes = [*sheet.notes, Message("scale.long", **columns), why]
     attempts = options.attempts or "best"
