@@ -110,13 +110,13 @@ def _sifted(key: Field, people: Sequence[Field]) -> list[int]:
         if "0" not in key.usual_shape or odd.sum() > _ONE_BY_ONE:
             odd = key.cells.is_null() | _is_labelled(key)
     if odd.sum() > _ONE_BY_ONE:
-        labelled = (_is_labelled(f) for f in (key, *people) if f.cells.dtype == pl.String)
-        odd &= reduce(or_, labelled, key.cells.is_null() & False)
+        odd &= reduce(or_, map(_is_labelled, (key, *people)))
     return odd.arg_true().to_list()
 
 
 def _is_labelled(field: Field) -> pl.Series:
-    return field.cells.str.contains(summary_pattern()) | (field.cells == field.header)
+    texts = field.cells.cast(pl.String)
+    return texts.str.contains(summary_pattern()) | (texts == field.header)
 
 
 def _says_total(text: str) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from math import inf
 
-from reducta.errors import Question, ReductaError
 from reducta.files.cells import column_number
 from reducta.files.grid import Grid
 from reducta.messages import Message
@@ -47,9 +46,6 @@ WEIGHTS = {
     "label": -4,
 }
 ENOUGH = 2  # the sum from which a column is used
-# What counts against a column that only its numbers let in. Any other sign of doubts.py counts 1.
-DOUBTS = {"reading.sign_background": 3}
-ASKED, LEFT_OUT = 2, 3  # the sums from which it is asked about, and left out unasked
 _OF_TOTALS = {f"reading.why_{it}" for it in ("total", "named_total", "about_total")}  # marks too
 _AGAINST_RUN = {"reading.why_unrelated", "reading.why_outside_marks"}
 
@@ -143,8 +139,9 @@ def select(
     _judge_asked(chosen, numbers, series)
     _look_for_leaks(chosen, numbers, series, failed)
     _arrange(chosen, options, series)
+    marks = [numbers[f] for f, kind in chosen.kinds.items() if kind == "mark" and f in numbers]
     # A model has its columns, and does without a new one that is in doubt.
-    _weigh_doubts(chosen, numbers, unnamed, series, ASKED if expected else LEFT_OUT)
+    chosen.guess(doubts.unlike_marks(sheet.grid.source, marks, unnamed, series, ask=not expected))
     return chosen
 
 
@@ -232,29 +229,6 @@ def _compare(
         if column.field in seeds and not _AGAINST_RUN.intersection(it.key for it in clues if it):
             clues.insert(0, Message("reading.why_only_marks"))
         chosen.add(column.field, *clues)
-
-
-def _weigh_doubts(
-    chosen: Selection,
-    numbers: Mapping[Field, Numbers],
-    unnamed: Collection[Field],
-    series: Series,
-    limit: int,
-) -> None:
-    """Leave out or ask about a column that no header makes a mark, and that is unlike the marks."""
-    marks = [numbers[f] for f, kind in chosen.kinds.items() if kind == "mark" and f in numbers]
-    questions = []
-    for column in (it for it in marks if it.field in unnamed):
-        signs, name = [*doubts.signs(column, marks, unnamed, series)], column.field.name
-        count = sum(DOUBTS.get(sign.key, 1) for sign in signs)
-        if count >= limit:
-            chosen.add(column.field, Message("reading.why_unlike", signs=signs))
-        elif count >= ASKED:
-            values = {"file": chosen.sheet.grid.source, "column": name, "signs": signs}
-            message = Message("reading.mark_or_background", **values)
-            questions.append(Question("ignore", message, proposal=[name]))
-    if questions:
-        raise ReductaError.asking(questions)
 
 
 def _judge_asked(chosen: Selection, numbers: Mapping[Field, Numbers], series: Series) -> None:
