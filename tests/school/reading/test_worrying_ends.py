@@ -124,6 +124,11 @@ def test_a_calm_class_is_judged_on_the_whole_scale(header):
     assert reducta.group(sheet).trait_counts == {"Debt": 10}
 
 
+def test_a_span_of_weeks_is_not_the_scale():
+    [scale] = reducta.group(pl.DataFrame({"Stress in weeks 1-10": [1, 2, 3, 4, 5] * 4})).scales
+    assert scale.cut == "4"
+
+
 def test_the_gravest_answer_is_placed_though_only_one_student_gave_it():
     answers = ["Did not apply to me"] * 9 + ["Applied some of the time"] * 4
     found = reducta.group(pl.DataFrame({"Panic": [*answers, "Applied most of the time"]}))

@@ -141,9 +141,11 @@ def rating_ladder(replies: Replies, tops: Counter[float]) -> Ladder:
 
 
 def _stated_range(header: str) -> tuple[str, ...]:
-    """The ends in "Stress (0-10)"."""
-    found = re.search(r"(?<![\d.])([01]) ?(?:-|–|~|to|到|至) ?([3-9]|10)(?![\d.])", fold(header))
-    return found.groups() if found else ()
+    """The ends in "Stress (0-10)" or "on a scale of 1 to 5", but not in "weeks 1-10"."""
+    ends = r"([01]) ?(?:-|–|~|to|到|至) ?([3-9]|10)"
+    forms = rf"\({ends}\)", rf"scale (?:of |from )?{ends}\b", rf"(?<!\d){ends}(?:分(?!钟)| scale)"
+    found = (match for form in forms if (match := re.search(form, fold(header))))
+    return next((match.groups() for match in found), ())
 
 
 def quantity_ladder(replies: Replies) -> Ladder:
