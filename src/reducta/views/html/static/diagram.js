@@ -41,6 +41,7 @@ class LineDiagram extends HTMLElement {
     for (const part of this.panel.children) {
       part.hidden = part.dataset.detail !== chosen?.dataset.node;
     }
+    this.panel.tabIndex = chosen ? 0 : -1; // so that the keyboard can scroll a long list
     if (chosen) this.uncover(chosen);
   }
 
