@@ -46,14 +46,6 @@ def choose(page, step, file):
     chooser.value.set_files(file)
 
 
-def download(page, what, folder):
-    with page.expect_download() as started:
-        page.locator(f"[data-download='{what}']").click()
-    path = folder / started.value.suggested_filename
-    started.value.save_as(path)
-    return path
-
-
 def cells(path):
     book = CalamineWorkbook.from_path(path)
     sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
@@ -77,44 +69,45 @@ def check_search_and_card(page):
         ("xlsx", "en-GB", "registrar-words.xlsx", "16 of 145 students"),
     ],
 )
-def test_from_gradebooks_to_downloads(visit, examples, tmp_path, form, locale, last_term, answer):
+def test_from_gradebooks_to_downloads(visit, download, examples, form, locale, last_term, answer):
     page = visit(locale=locale)
     choose(page, "learn", examples / "exports" / last_term)
     expect(page.locator(".lead")).to_contain_text(answer)
-    assert answer in download(page, "learn/html", tmp_path).read_text("utf-8")
+    assert answer in download(page, "learn/html").read_text("utf-8")
 
     page.locator(".onward").first.click()
     header, *rows = with_names([row[:-1] for row in rows_of(examples / "this-term.csv")])
     header = [name.replace("Quiz", "测验") for name in header]
     choose(page, "predict", as_file([header, *rows], form))
     check_search_and_card(page)
-    assert {*AWKWARD, "00001"} <= cells(download(page, "predict/xlsx", tmp_path))
-    assert len(rows_of(download(page, "predict/csv", tmp_path))) == 1 + len(rows)
-    check_search_and_card(visit(download(page, "predict/html", tmp_path).as_uri()))
+    assert {*AWKWARD, "00001"} <= cells(download(page, "predict/xlsx"))
+    assert len(rows_of(download(page, "predict/csv"))) == 1 + len(rows)
+    check_search_and_card(visit(download(page, "predict/html").as_uri()))
 
     page.locator("[data-anonymous]").check()
-    assert not {*AWKWARD, "00001"} & cells(download(page, "predict/xlsx", tmp_path))
-    assert "同学" not in download(page, "predict/html", tmp_path).read_text("utf-8")
+    assert not {*AWKWARD, "00001"} & cells(download(page, "predict/xlsx"))
+    assert "同学" not in download(page, "predict/html").read_text("utf-8")
     page.locator("a[href='#course']").click()
-    assert json.loads(download(page, "learn/model", tmp_path).read_bytes())
+    assert json.loads(download(page, "learn/model").read_bytes())
 
 
 @pytest.mark.parametrize(("form", "locale"), [("gbk", "zh-CN"), ("xlsx", "en-GB")])
-def test_from_observations_to_downloads(visit, examples, tmp_path, form, locale):
+def test_from_observations_to_downloads(visit, download, examples, form, locale):
     rows = with_names(rows_of(examples / "observations-zh.csv"))
     rows[0][2] = "<i>心理</i>"
     page = visit(locale=locale)
     choose(page, "group", as_file(rows, form))
     expect(page.locator(".lead")).to_contain_text("<i>心理</i>")
-    page.locator(".teams [type=number]").fill("5")
-    page.locator(".teams [type=number]").press("Enter")
-    handout = cells(download(page, "group/handout", tmp_path))
+    page.locator(".teams [type=number]").clear()  # in Firefox, `fill` adds to a number
+    page.keyboard.type("5\n")
+    expect(page.locator(".roster li")).to_have_count(6)
+    handout = cells(download(page, "group/handout"))
     assert {name.partition("!")[0] for name in AWKWARD} <= handout  # a ! begins a remark
     assert not any(trait in str(handout) for trait in rows[0][2:])
-    assert "<i>心理</i>" in cells(download(page, "group/xlsx", tmp_path))
-    assert "&lt;b&gt;x&lt;/b&gt;" in download(page, "group/svg", tmp_path).read_text("utf-8")
+    assert "<i>心理</i>" in cells(download(page, "group/xlsx"))
+    assert "&lt;b&gt;x&lt;/b&gt;" in download(page, "group/svg").read_text("utf-8")
 
-    for view in (page, visit(download(page, "group/html", tmp_path).as_uri())):
+    for view in (page, visit(download(page, "group/html").as_uri())):
         diagram = view.locator("line-diagram").first
         expect(diagram.locator(".node")).to_have_count(17)
         diagram.locator(".node", has=view.get_by_text("11", exact=True)).press("Enter")
@@ -166,7 +159,7 @@ def test_a_dropped_file_is_corrected_and_outlasts_the_language_switch(visit, web
     expect(page.locator("article")).to_contain_text("56.52%")
     page.get_by_role("button", name="中文").click()
     expect(page.locator(".lead")).to_contain_text("145 名学生")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.once("dialog", lambda dialog: dialog.accept())
     page.locator("[data-erase]").click()
     expect(page.locator("[data-screen=home]")).not_to_contain_text(".csv")

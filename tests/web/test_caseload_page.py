@@ -21,7 +21,7 @@ def give(page, *files):
     page.locator("input[data-step=caseload]").first.set_input_files(files)
 
 
-def test_levels_a_download_and_a_second_week_after_a_restart(visit, home, tmp_path):
+def test_levels_a_download_and_a_second_week_after_a_restart(visit, download, home, tmp_path):
     later = tmp_path / "later.csv"
     later.write_text(LONG.read_text("utf-8") + "2033003,学生3,4班,化学,9,,,10\n", "utf-8")
     with running(access=(access := Access())) as address:
@@ -31,9 +31,7 @@ def test_levels_a_download_and_a_second_week_after_a_restart(visit, home, tmp_pa
         page.locator(".limits [name=warning]").fill("Yellow=8 credits; Red=15 credits or 5 courses")
         page.locator(".limits [name=warning]").press("Enter")
         expect(page.locator(".lead")).to_contain_text("5 courses failed): 17 students")
-        with page.expect_download() as started:
-            page.locator("[data-download$='/csv']").click()
-        rows = list(csv.DictReader(io.StringIO(started.value.path().read_text("utf-8-sig"))))
+        rows = list(csv.DictReader(io.StringIO(download(page, "/csv").read_text("utf-8-sig"))))
         assert (len(rows), rows[0]["Level"], rows[0]["Failed"]) == (200, "Red", "7")
         page.locator("[data-action='/course/keep'] [name=name]").fill("2023级")
         page.locator("[data-action='/course/keep'] button").click()

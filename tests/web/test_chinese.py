@@ -39,7 +39,7 @@ def texts_in(name, data):
     return [re.sub(r"<[^>]*>|&\w+;", " ", text)]
 
 
-def test_no_english_remains_on_screen_or_in_downloads(visit):
+def test_no_english_remains_on_screen_or_in_downloads(visit, download):
     foreign = set()
 
     def note(*texts):
@@ -54,10 +54,8 @@ def test_no_english_remains_on_screen_or_in_downloads(visit):
                 note(page.locator("body").evaluate(WORDS))
         page.keyboard.press("Escape")
         for button in page.locator(".downloads [data-download]").all():
-            with page.expect_download() as started:
-                button.click()
-            name = started.value.suggested_filename
-            note(name.rpartition(".")[0], *texts_in(name, started.value.path().read_bytes()))
+            file = download(page, button.get_attribute("data-download"))
+            note(file.stem, *texts_in(file.name, file.read_bytes()))
 
     def tab(name):
         page.locator(f"a[href='#{name}']").first.click()

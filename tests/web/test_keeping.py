@@ -17,12 +17,6 @@ def give(page, step, name, data):
     page.locator(f"input[type=file][data-step={step}]").first.set_input_files(file)
 
 
-def downloaded(page, what):
-    with page.expect_download() as started:
-        page.locator(f"[data-download='{what}']").first.click()
-    return started.value.path().read_bytes()
-
-
 def open_settings(page):
     page.get_by_text("Check or change how it was read").click()
 
@@ -35,13 +29,13 @@ def page(visit):
     return page
 
 
-def test_a_wrong_file_leaves_the_earlier_work_standing(page):
+def test_a_wrong_file_leaves_the_earlier_work_standing(page, download):
     page.locator(".onward").first.click()
     give_sample(page, "predict")
-    before = downloaded(page, "predict/csv")
+    before = download(page, "predict/csv").read_bytes()
     give(page, "predict", "photo.png", b"\x89PNG\r\n\x1a\n\0\0\0\xff")
     expect(page.locator(".standing")).to_contain_text("this-term.csv")
-    assert downloaded(page, "predict/csv") == before
+    assert download(page, "predict/csv").read_bytes() == before
 
     page.locator("a[href='#findings']").click()
     give(page, "learn", "empty.csv", b"")
@@ -50,7 +44,7 @@ def test_a_wrong_file_leaves_the_earlier_work_standing(page):
     page.locator("[data-back]").click()
     expect(page.locator(".file")).to_contain_text("webct.csv")
     page.locator("a[href='#students']").first.click()
-    assert downloaded(page, "predict/csv") == before
+    assert download(page, "predict/csv").read_bytes() == before
 
 
 def test_a_mended_file_keeps_the_settings_that_apply(page, webct):
@@ -85,10 +79,10 @@ def test_another_sheet_keeps_the_settings_that_apply(tab, webct):
     assert "5 assessments" in tab.adjust("learn", {"sheet": "B", **fields}).text
 
 
-def test_a_pending_setting_is_applied_before_another_button_acts(page):
+def test_a_pending_setting_is_applied_before_another_button_acts(page, download):
     open_settings(page)
     page.get_by_label("Method").select_option("dla")
-    assert b"56.52%" in downloaded(page, "learn/html")
+    assert b"56.52%" in download(page, "learn/html").read_bytes()
     open_settings(page)
     page.locator("[name='role:Quiz6']").select_option("ignore")
     page.locator(".onward").first.click()
@@ -101,19 +95,19 @@ def test_making_teams_takes_a_pending_setting_along(visit):
     page.locator("[data-example=group]").click()
     open_settings(page)
     page.locator("[name^='role:']").last.select_option("ignore")
-    page.locator(".teams [type=number]").fill("5")
-    page.locator(".teams [type=number]").press("Enter")
+    page.locator(".teams [type=number]").clear()  # in Firefox, `fill` adds to a number
+    page.keyboard.type("5\n")
     expect(page.locator(".teams")).to_contain_text("6 teams")
     open_settings(page)
     expect(page.locator("[name^='role:']").last).to_have_value("ignore")
 
 
-def test_erasing_asks_until_the_work_is_downloaded(page):
+def test_erasing_asks_until_the_work_is_downloaded(page, download):
     page.once("dialog", lambda dialog: dialog.dismiss())  # the click may wait for this
     with page.expect_event("dialog") as asked:
         page.locator("[data-erase]").click()
     assert "neither kept nor downloaded" in asked.value.message
-    assert b"16 of 145" in downloaded(page, "learn/html")
+    assert b"16 of 145" in download(page, "learn/html").read_bytes()
     page.locator("[data-erase]").click()
     expect(page.locator("[data-screen=home]")).not_to_contain_text("webct.csv")
 
@@ -127,14 +121,14 @@ def test_a_class_that_was_added_is_not_replaced_unasked(tab, webct):
     assert "changed its classes" in tab.get("/at-stake?step=learn").text
 
 
-def test_a_duplicated_tab_goes_its_own_way(page, webct):
+def test_a_duplicated_tab_goes_its_own_way(page, download, webct):
     with page.expect_popup() as opened:  # a tab that is opened so inherits the session storage
         page.evaluate("void window.open(location.href)")
     twin = opened.value
     expect(twin.locator(".lead")).to_contain_text("16 of 145")
     give(twin, "learn", "other.csv", b"".join(webct.splitlines(keepends=True)[:101]))
     expect(twin.locator(".lead")).to_contain_text("of 100 students")
-    assert b"16 of 145" in downloaded(page, "learn/html")
+    assert b"16 of 145" in download(page, "learn/html").read_bytes()
     twin.once("dialog", lambda dialog: dialog.accept())
     twin.locator("[data-erase]").click()
     expect(twin.locator("[data-screen=home]")).to_be_visible()
@@ -144,23 +138,29 @@ def test_a_duplicated_tab_goes_its_own_way(page, webct):
     assert page.evaluate("sessionStorage.desk") == key
 
 
-def test_downloads_carry_the_cautions_and_round_as_the_screen_does(page):
+def test_downloads_carry_the_cautions(page, download):
     open_settings(page)
     page.get_by_label("Method").select_option("dla")
     page.locator(".onward").first.click()
     give_sample(page, "predict")
     caution = page.locator("article .caution").first.inner_text()
-    assert caution in downloaded(page, "predict/csv").decode()
-    book = zipfile.ZipFile(io.BytesIO(downloaded(page, "predict/xlsx")))
+    assert caution in download(page, "predict/csv").read_bytes().decode()
+    book = zipfile.ZipFile(io.BytesIO(download(page, "predict/xlsx").read_bytes()))
     assert caution in book.read("xl/sharedStrings.xml").decode()
+
+
+def test_a_workbook_rounds_as_the_screen_does(tab):
+    tab.sample("learn")
+    tab.sample("predict")
+    book = zipfile.ZipFile(io.BytesIO(tab.get("/download/predict/xlsx").content))
     assert "&gt;99%" in book.read("xl/styles.xml").decode()
 
 
-def test_a_course_is_downloaded_opened_and_changed(page):
+def test_a_course_is_downloaded_opened_and_changed(page, download):
     give(page, "update", "next.csv", make_class(1, students=40, quizzes=6).write_csv().encode())
     expect(page.locator(".terms")).to_contain_text("next.csv")
     page.locator("a[href='#course']").click()
-    course = downloaded(page, "learn/course")
+    course = download(page, "learn/course").read_bytes()
     page.locator("[data-erase]").click()
     give(page, "load", "mine.reducta", course)
     page.locator("[data-terms='?remove=1']").click()

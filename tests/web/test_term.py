@@ -42,13 +42,7 @@ def settled(page):
     expect(page.locator("main")).not_to_have_attribute("aria-busy", "true")
 
 
-def downloaded(page, what):
-    with page.expect_download() as started:
-        page.locator(f"[data-download$='{what}']").click()
-    return started.value.path().read_bytes()
-
-
-def test_three_weeks_a_restart_a_note_and_the_review(visit, home, tmp_path):
+def test_three_weeks_a_restart_a_note_and_the_review(visit, download, home, tmp_path):
     with running(access=(access := Access())) as address:
         page = visit(with_key(f"{address}/", access.secret))
         give(page, "week-4-log", "week-4")
@@ -80,8 +74,10 @@ def test_three_weeks_a_restart_a_note_and_the_review(visit, home, tmp_path):
         expect(page.locator(".course-name")).to_have_text(COURSE)
         give(page, "week-6", "week-6-log")
         expect(page.locator(".lead")).to_contain_text("kept under 2026-10-18")
-        third = downloaded(page, "/csv")
-        assert len(zipfile.ZipFile(io.BytesIO(downloaded(page, "/tutor"))).namelist()) == 2
+        third = download(page, "/csv").read_bytes()
+        assert (
+            len(zipfile.ZipFile(io.BytesIO(download(page, "/tutor").read_bytes())).namelist()) == 2
+        )
         open_card(page, "O'Pine café")
         expect(page.locator(".card")).to_contain_text("=1+1 <b>rang</b>")
         page.keyboard.press("Escape")
@@ -89,7 +85,7 @@ def test_three_weeks_a_restart_a_note_and_the_review(visit, home, tmp_path):
         page.get_by_role("link", name="End of term").click()
         expect(page.locator("[data-screen=review]")).to_be_visible()
         give(page, "results")
-        review = downloaded(page, "review/csv")
+        review = download(page, "review/csv").read_bytes()
         [file] = home.iterdir()
         copy = tmp_path / "copy.reducta"
         copy.write_bytes(file.read_bytes())
@@ -171,7 +167,7 @@ def test_a_colleagues_model_and_a_past_term_give_way_only_if_agreed(
     assert "the place of results.csv" in asked
 
 
-def test_names_stay_text_and_deleting_asks_first(visit, address, access, home):
+def test_names_stay_text_and_deleting_asks_first(visit, download, address, access, home):
     names = pl.Series([*AWKWARD, *(f"Pupil {place}" for place in range(43))])
     book = pl.read_csv(TERM / "week-6.csv").with_columns(Name=names).write_csv().encode()
     page = visit(with_key(f"{address}/", access.secret))
@@ -185,7 +181,11 @@ def test_names_stay_text_and_deleting_asks_first(visit, address, access, home):
         open_card(page, name)
         expect(page.locator(".card h3")).to_have_text(name)
         page.keyboard.press("Escape")
-    cells = {it for row in csv.reader(io.StringIO(downloaded(page, "/csv").decode())) for it in row}
+    cells = {
+        it
+        for row in csv.reader(io.StringIO(download(page, "/csv").read_bytes().decode()))
+        for it in row
+    }
     assert "<b>x</b>" in str(cells) and "=1+1" not in cells
 
     open_card(page, "<b>x</b>")
