@@ -31,25 +31,28 @@ _SUM_ERROR = 0.01
 _ONE_BY_ONE = 10_000  # rows that are looked at singly; more are first sifted by a pattern
 
 
-def other_rows(grid: Grid, fields: Sequence[Field]) -> dict[int, str]:
-    """The place and kind of each row that is no student."""
+def other_rows(grid: Grid, fields: Sequence[Field], *, whole: bool = True) -> dict[int, str]:
+    """The place and kind of each row that is no student.
+
+    Unless the rows are the `whole` table, the first and last are like any others.
+    """
     people = [field for field in fields if is_a(field.stem, "id", *NAME_LISTS)]
     labelled = list(dict.fromkeys([*people, fields[0]]))
     rest = [field for field in fields if field not in people]
     key = _key_column(people, fields[0])
     found: dict[int, str] = {}
     unsure: dict[int, str] = {}
-    for at in _unusual_rows(grid, key, people):
+    for at in _unusual_rows(grid, key, people, whole):
         said = {field: cell_text(field.cells[at]) for field in labelled}
         names = {said[field] for field in people} - {""}
         # With an id or another name beside it, "Sum" is a surname.
         kind = row_kind(min(names, default=said[fields[0]])) if len(names) < 2 else None
-        at_an_end = at < _BY_THE_HEADER or at >= grid.height - BY_THE_END
+        at_an_end = whole and (at < _BY_THE_HEADER or at >= grid.height - BY_THE_END)
         if said[labelled[0]] == labelled[0].header and _repeats_header(grid, at):
             found[at] = "header"
         elif is_test_account(" ".join(said[f] for f in people if not is_a(f.stem, "id"))):
             continue  # it may have no id and no marks, but is listed apart
-        elif kind == "summary" and at < _BY_THE_HEADER:  # "Total" may give the maxima there
+        elif kind == "summary" and whole and at < _BY_THE_HEADER:  # "Total" may give the maxima
             unsure[at] = kind
         elif kind and kind != "extreme":
             found[at] = kind
@@ -65,7 +68,7 @@ def other_rows(grid: Grid, fields: Sequence[Field]) -> dict[int, str]:
         students = all_but(grid.height, [*found, *unsure])
         judged = {at: _by_numbers(at, kind, rest, students) for at, kind in unsure.items()}
         found |= {at: kind for at, kind in judged.items() if kind}
-    if key and len(found) < grid.height:
+    if key and whole and len(found) < grid.height:
         last = next(at for at in reversed(range(grid.height)) if at not in found)
         if _is_average(last, rest, all_but(grid.height, [*found, last])):
             found[last] = "summary"
@@ -82,12 +85,12 @@ def _key_column(people: Sequence[Field], first: Field) -> Field | None:
     return min(filled, key=lambda field: not is_a(field.stem, "id"), default=None)
 
 
-def _unusual_rows(grid: Grid, key: Field | None, people: Sequence[Field]) -> list[int]:
+def _unusual_rows(grid: Grid, key: Field | None, people: Sequence[Field], whole: bool) -> list[int]:
     """The rows at both ends, and those between whose id or name is empty, a label or odd."""
-    ends = {*range(_BY_THE_HEADER), *range(grid.height - BY_THE_END, grid.height)}
-    if key is None:  # "average" may then be a value like any other
-        ends = {0, 1, grid.height - 1}
-    else:
+    # With no key, "average" may be a value like any other, except at the very ends.
+    first, last = (0, 0) if not whole else (_BY_THE_HEADER, BY_THE_END) if key else (2, 1)
+    ends = {*range(first), *range(grid.height - last, grid.height)}
+    if key and (key.cells.has_nulls() or not key.cells.dtype.is_integer()):
         usual = key.usual_shape
         places = _sifted(key, people) if grid.height > _ONE_BY_ONE else range(grid.height)
         cells = key.cells if isinstance(places, range) else key.cells.gather(places)

@@ -126,3 +126,13 @@ def test_an_ordinary_file_is_read_once(monkeypatch):
     with streaming():
         reducta.learn(TABLES["plain"].lazy(), method="dla")
     assert len(passes) == 1
+
+
+@pytest.mark.parametrize("label", ["Subtotal", "小计", "Class average"])
+def test_a_subtotal_in_the_middle_is_no_student(label):
+    total = CLASS[:1].with_columns(Student=pl.lit(label))
+    table = pl.concat([CLASS[:2001], total, CLASS[2001:4500], total, CLASS[4500:]])
+    model = reducta.learn(CLASS, method="dla")
+    with streaming():
+        assert reducta.learn(table.lazy(), method="dla").to_bytes() == model.to_bytes()
+        assert model.predict(table.lazy())["id"].equals(CLASS["Student"])

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from reducta.files.cells import tidy
-from reducta.files.grid import Grid, without_empty_rows
+from reducta.files.grid import Grid, all_but, without_empty_rows
 from reducta.messages import Message
 from reducta.school.gradebook import Gradebook
 from reducta.school.reading.plan import Plan
 from reducta.school.reading.readers import CategoryReader
 from reducta.school.reading.roster import Students, read_students
+from reducta.school.reading.rows import other_rows
 from reducta.school.reading.sheet import ClassSheet
 
 
@@ -49,7 +50,10 @@ class ChunkReader:
         grid = replace(self.sheet.grid, columns=columns, rows=numbers)
         if len(self.dropped):
             grid = grid.filter(~numbers.is_in(self.dropped.implode()))
-        return without_empty_rows(grid, [grid.columns[at] for at in people])
+        grid = without_empty_rows(grid, [grid.columns[at] for at in people])
+        fields = [replace(it, cells=grid.columns[it.at], drawn=None) for it in self.sheet.fields]
+        others = other_rows(grid, fields, whole=False)
+        return grid.filter(all_but(grid.height, list(others))) if others else grid
 
     def identities(self, grid: Grid) -> pl.Series:
         """What must differ from student to student. It is empty where only row numbers do."""
