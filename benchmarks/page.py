@@ -160,9 +160,8 @@ def against():
                 ("rules", "learn", "past.csv"),
                 ("groups", "group", "seen.csv"),
             ):
-                page = best_time(
-                    partial(timed, tab, {verb: [f"POST /file/{step}", file]}), budget=0
-                )[0]
+                action = {verb: [f"POST /file/{step}", file]}
+                page = best_time(partial(timed, tab, action))[0]
                 command = min(measure_process(COMMAND, verb, file)[0] for _ in range(2))
                 rows.append((verb, size, page, command, command / page))
     headers = ["Job", "Students", "Page (s)", "Command (s)", "Command / page"]
