@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import zip_longest
 from math import isnan
 
 import polars as pl
@@ -76,15 +75,21 @@ def end_to_end(columns: Sequence[pl.Series]) -> pl.Series:
 
 def transpose(rows: Sequence[Sequence[object]]) -> list[pl.Series]:
     """Rows of any lengths as tidy columns."""
-    return [_column(cells) for cells in zip_longest(*rows)]
+    width, cells = max(map(len, rows), default=0), list[object]()
+    for row in rows:  # twice as quick as zip, which makes an iterator for each row
+        cells += row if len(row) == width else [*row, *[None] * (width - len(row))]
+    return [_column(cells[at::width]) for at in range(width)]
 
 
 def _column(cells: Sequence[object]) -> pl.Series:
     if isinstance(next((cell for cell in cells if cell is not None), None), float):
-        if bool in set(map(type, cells)):  # Polars would make TRUE the number 1
-            cells = [str(cell).upper() if isinstance(cell, bool) else cell for cell in cells]
         with suppress(TypeError, ValueError):  # text, a date or an error among the numbers
-            return tidy(pl.Series(cells, dtype=pl.Float64))
+            numbers = pl.Series(cells, dtype=pl.Float64)
+            values = numbers.to_numpy()
+            (doubtful,) = ((values == 0) | (values == 1)).nonzero()  # Polars makes TRUE a 1
+            if bool not in {type(cells[at]) for at in doubtful.tolist()}:
+                return tidy(numbers)
+        cells = [str(cell).upper() if isinstance(cell, bool) else cell for cell in cells]
     return pl.Series([cell_text(cell) or None for cell in cells], dtype=pl.String)
 
 

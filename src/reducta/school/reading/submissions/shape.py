@@ -96,7 +96,8 @@ def _refuse_unnamed(
     sheet: ClassSheet, rows: Grid | Scan, fields: list[Field], assessment: Field | None
 ) -> None:
     """Under any headers, a table is long if two columns cross as students and assessments do."""
-    marks = (field for field in reversed(fields) if field.has_marks and not field.has_codes)
+    unnamed = (field for field in reversed(fields) if not is_a(field.stem, *NAME_LISTS))
+    marks = (field for field in unnamed if field.has_marks and not field.has_codes)
     if any(islice(marks, _MOST_MARK_COLUMNS, None)) and assessment is None:
         return
     keys = [field for field in fields if field is assessment or _may_be_key(field)][:_MOST_KEYS]
