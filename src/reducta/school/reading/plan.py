@@ -135,6 +135,7 @@ def plan_reading(sheet: ClassSheet, request: Request) -> Plan:
     failed = outcome.read(target.sample).to_numpy() if outcome and target else None
     chosen = selection.select(sheet, options, roster, target, known, failed)
     kinds = chosen.kinds
+    questions += chosen.questions
     if needs_outcome and request.needs_marks and not kinds:
         raise ReductaError(Message("reading.no_assessments", file=sheet.grid.source), "use")
     marks = [field for field, kind in kinds.items() if kind == "mark"]

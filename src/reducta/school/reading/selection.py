@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from math import inf
 
+from reducta.errors import Question
 from reducta.files.cells import column_number
 from reducta.files.grid import Grid
 from reducta.messages import Message
@@ -61,6 +62,7 @@ class Selection:
         self.sheet, self.outcome = sheet, outcome
         self.clues: dict[Field, list[Message]] = {f: [] for f in sheet.fields if f is not outcome}
         self.known: dict[Field, Kind] = {}  # where it takes more than the column to tell
+        self.questions: list[Question] = []  # about columns that are left out meanwhile
 
     def add(self, field: Field, *clues: Message | None) -> None:
         """Note clues about a column."""
@@ -140,8 +142,12 @@ def select(
     _look_for_leaks(chosen, numbers, series, failed)
     _arrange(chosen, options, series)
     marks = [numbers[f] for f, kind in chosen.kinds.items() if kind == "mark" and f in numbers]
-    # A model has its columns, and does without a new one that is in doubt.
-    chosen.guess(doubts.unlike_marks(sheet.grid.source, marks, unnamed, series, ask=not expected))
+    for field, signs, sure in doubts.unlike_marks(marks, unnamed):
+        chosen.add(field, Message("reading.why_unlike", signs=signs))
+        if not (sure or expected):  # a model does without a new column that is in doubt
+            values = {"file": sheet.grid.source, "column": field.name, "signs": signs}
+            message = Message("reading.mark_or_background", **values)
+            chosen.questions.append(Question("ignore", message, proposal=[field.name]))
     return chosen
 
 

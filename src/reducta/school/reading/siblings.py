@@ -70,11 +70,6 @@ class Numbers:
         return len(self.values) - int(np.count_nonzero(self._sorted))
 
     @cached_property
-    def is_fine(self) -> bool:
-        """Whether most values are finer than the half points that a marker gives."""
-        return 2 * int(np.count_nonzero(self._sorted % 0.5)) > len(self._sorted)
-
-    @cached_property
     def are_grades(self) -> bool:
         """Whether most cells are letters or words such as Good."""
         return self.field.count("letter", "grade") > self.field.count("points", "fraction")
@@ -157,11 +152,8 @@ class KnownMarks:
             column.top <= it.top and _ratio(column.spread, it.spread) >= _SPREAD_RATIO
             for it in self.marks
         )
-        return below and self._agreement >= _RELATED and self.agree_with(column)
-
-    def agree_with(self, column: Numbers) -> bool:
-        """Whether it follows them about as closely as they follow each other."""
-        return _correlation(column.standard, self._average)[0] >= _AS_A_MARK * self._agreement
+        correlation = _correlation(column.standard, self._average)[0]
+        return below and correlation >= _AS_A_MARK * self._agreement >= _AS_A_MARK * _RELATED
 
     def partial_correlation(self, one: Numbers, other: Numbers) -> tuple[float, int]:
         """Of two columns, with their average held fixed, and the number of students counted."""
