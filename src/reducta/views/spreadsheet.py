@@ -68,6 +68,7 @@ def xlsx_bytes(sheets: Sequence[Sheet], lang: Language) -> bytes:
     work.report(Message("export.writing"))
     stream = io.BytesIO()
     book = FastExcel(stream).freeze(row=1)
+    heading = Format().set_bold().set_background_color("#E3F0F4").set_border_bottom("thin")
     for sheet in sheets:
         fields = _by_header(sheet.fields, lang)
         widths = {header: _width(header, field.cells) for header, field in fields.items()}
@@ -75,10 +76,7 @@ def xlsx_bytes(sheets: Sequence[Sheet], lang: Language) -> bytes:
             sheet.title.text(lang),
             pl.DataFrame({header: _cells(field) for header, field in fields.items()}),
             dedupe_strings=True,  # otherwise the rows go through a temporary file
-            header_format=Format()
-            .set_bold()
-            .set_background_color("#E3F0F4")
-            .set_border_bottom("thin"),
+            header_format=heading,
             column_widths=[min(width, _WIDEST) for width in widths.values()],
             column_formats=list(map(_look, fields.values(), widths.values())),
             autofilter=True,
