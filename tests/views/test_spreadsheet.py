@@ -23,9 +23,9 @@ def test_text_stays_text():
     assert rows == [TEXTS, TEXTS]
 
 
-@pytest.mark.parametrize("text", ["<r><t>Ann</t></r>", "<r>Ann &\nBo</r>"])
+@pytest.mark.parametrize("text", ["<r><t>Ann</t></r>", "<r>A &\nB</r>", "<r>\x01 _x0041_\r</r>"])
 def test_the_formats_own_markup_stays_text(text):
-    assert [cell.strip() for [cell] in rows_of(Field(text, pl.Series([text])))] == [text, text]
+    assert rows_of(Field(text, pl.Series([text, "b"]))) == [[text], [text], ["b"]]
 
 
 def test_columns_of_one_name_are_all_kept():

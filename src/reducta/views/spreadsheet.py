@@ -1,5 +1,6 @@
 """Tables as workbooks and CSV files in which users' text stays text."""
 
+import html
 import io
 import re
 from collections.abc import Sequence
@@ -22,8 +23,8 @@ PERCENT = "0%"
 
 _WIDEST = 70
 _GUARDS = {'[<0.01]"<1%"': (0, 0.01), '[>0.99]">99%"': (0.99, 1)}  # as `words.percent` has it
-# The writer would put such a text into the file as XML. With a space after it, it stays text.
-_MARKUP = r"(?s)^(<r>.*</r>)$"
+_RICH = r"(?s)^<r>.*</r>$"  # the writer puts such a text into the file as XML
+_CODED = r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"  # ECMA-376's ST_Xstring
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def _by_header(fields: Sequence[Field], lang: Language) -> dict[str, Field]:
     """A course may be called as another column is, and then a space tells them apart."""
     named: dict[str, Field] = {}
     for field in fields:
-        header = re.sub(_MARKUP, r"\1 ", said(field.header, lang))
+        header = _literal(said(field.header, lang))
         while header in named:
             header += " "
         named[header] = field
@@ -107,10 +108,20 @@ def _by_header(fields: Sequence[Field], lang: Language) -> dict[str, Field]:
 def _cells(field: Field) -> pl.Series:
     if field.cells.dtype != pl.String:
         return field.cells
-    texts = field.cells.str.replace(_MARKUP, "$1 ")
+    texts = field.cells
+    if len(rich := texts.str.contains(_RICH).arg_true()):
+        texts = texts.clone().scatter(rich, list(map(_literal, texts[rich])))
     if (texts.str.len_chars() > MAX_CELL).any():
         raise LimitError(Message("export.too_long", column=field.header, limit=MAX_CELL))
     return texts
+
+
+def _literal(text: str) -> str:
+    """What looks like the XML of rich text becomes the content of some."""
+    if not re.fullmatch(_RICH, text):
+        return text
+    coded = re.sub(_CODED, lambda it: f"_x{ord(it[0]):04X}_", text)
+    return f"<r><t>{html.escape(coded)}</t></r>"
 
 
 def _width(header: str, cells: pl.Series) -> int:
