@@ -54,15 +54,15 @@ def test_a_sheet_without_a_header_is_asked_about(visit):
     expect(page.locator(".file")).to_contain_text("24 students")
 
 
-def test_a_tick_counts_as_a_difficulty_once_the_user_says_so(visit, tmp_path):
+def test_the_user_says_which_ticks_are_difficulties(visit, tmp_path):
     path = tmp_path / "class.csv"
     path.write_text("Name,Debt,Chess club,Unwashed\nAda,,x,x\nBo,x,,\nCy,,,\n")
     page = opened(visit, path)
     ada = page.locator("article tr", has_text="Ada")
-    expect(ada).to_contain_text("(other traits: Chess club, Unwashed)")
-    page.click("#scales summary")
-    page.select_option("#scales [name='worrying:Unwashed']", "high")
-    page.click("#scales button")
     expect(ada).to_contain_text("Unwashed (other traits: Chess club)")
+    page.click("#scales summary")
+    page.select_option("#scales [name='worrying:Unwashed']", "neither")
+    page.click("#scales button")
+    expect(ada).to_contain_text("(other traits: Chess club, Unwashed)")
     expect(page.locator("#scales summary")).to_contain_text("in one column")
-    expect(page.locator("#scales [name='worrying:Unwashed']")).to_have_value("high")
+    expect(page.locator("#scales [name='worrying:Unwashed']")).to_have_value("neither")

@@ -128,6 +128,7 @@ def groups_json(findings: "GroupFindings", lang: Language) -> Iterator[str]:
         "students": [each._asdict() for each in findings.students],
         "rare_traits": findings.rare_traits,
         "scales": [asdict(each) for each in findings.scales],
+        "presumed": findings.presumed,
         "unsettled": findings.unsettled,
         "core": findings.core,
         "interchangeable": findings.interchangeable,

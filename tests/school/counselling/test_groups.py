@@ -108,10 +108,3 @@ def test_traits_that_go_together_are_highlighted():
     sheet = pl.DataFrame({f"trait {n}": column.astype(int) for n, column in enumerate(ticks.T)})
     found = [set(each.traits) for each in reducta.group(sheet).highlights]
     assert {"trait 0", "trait 1", "trait 2"} in found and {"trait 5", "trait 6", "trait 7"} in found
-
-
-def test_teams_match_a_difficulty_before_other_traits():
-    # Parting A and B, who are both in debt, leaves two shared pastimes in a team.
-    rows = {"Debt": "1100", "Chess": "1010", "Choir": "1010", "Drama": "1001", "Rowing": "1001"}
-    sheet = pl.DataFrame({"Name": list("ABCD")} | {k: list(map(int, it)) for k, it in rows.items()})
-    assert ("A", "B") not in [team.ids for team in reducta.group(sheet, team_size=2).teams]

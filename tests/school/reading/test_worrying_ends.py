@@ -1,4 +1,4 @@
-"""Nobody is given a difficulty unless wording, answers or the user settle that it is one."""
+"""Which ticks, and which end of a scale, count as difficulties."""
 
 import polars as pl
 import pytest
@@ -6,6 +6,7 @@ import surveys
 from sheets import as_csv
 
 import reducta
+from reducta.views.stories.groups import groups_story
 
 # 1 where agreeing is worrying. Most of these hold a word that points the other way, or none.
 STATEMENTS = {
@@ -77,16 +78,36 @@ def test_one_end_from_the_user_settles_those_that_go_with_it():
 TICKS = "Name,Debt,Chess club,Scholarship,Unwashed\nAda,,x,x,x\nBo,x,,,\nCy,,,,\nDi,,x,,\n"
 
 
-def test_a_neutral_tick_is_a_trait_but_no_difficulty():
+def test_a_pastime_is_a_trait_but_no_difficulty():
     found = reducta.group(as_csv(TICKS))
-    assert [(it.id, it.difficulties) for it in found.students[:2]] == [
-        ("Bo", ("Debt",)),
-        ("Ada", ()),
-    ]
-    assert found.unsettled == ("Chess club", "Scholarship", "Unwashed")
-    assert found.rare_traits["Unwashed"] == ("Ada",)
+    assert [it.difficulties for it in found.students] == [("Unwashed",), ("Debt",), (), ()]
+    assert (found.unsettled, found.presumed) == (("Chess club", "Scholarship"), ("Unwashed",))
+    assert found.rare_traits["Scholarship"] == ("Ada",)
     told = reducta.group(as_csv(TICKS), worrying={"Unwashed": "high", "Debt": "neither"})
     assert [it.difficulties for it in told.students] == [("Unwashed",), (), (), ()]
+    assert not told.presumed
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "a,b,c,d",
+        "Often late,Sits alone,Bites nails,Talk of suicide",
+        "Absentismo,Ansiedad,Deudas,Autolesión",
+        "经常迟到,上课睡觉,独来独往,无故旷课",
+    ],
+)
+def test_whatever_was_observed_ranks_the_students(headers):
+    found = reducta.group(as_csv(f"Name,{headers}\nAda,x,,,\nBo,,x,x,x\nCy,,,,\nDi,,x,x,\n"))
+    counts = [(it.id, len(it.difficulties)) for it in found.students]
+    assert counts == [("Bo", 3), ("Di", 2), ("Ada", 1), ("Cy", 0)]
+
+
+def test_the_findings_say_which_end_of_a_bare_rating_is_shown():
+    found = reducta.group(pl.DataFrame({"Q1": [1, 2, 3, 4, 5] * 4}))
+    assert "High answers, or agreeing, are shown" in str(
+        groups_story(found).sections[0].blocks[-1].text
+    )
 
 
 def test_an_item_is_a_difficulty_by_its_own_words_or_its_header():
@@ -96,7 +117,7 @@ def test_an_item_is_a_difficulty_by_its_own_words_or_its_header():
 
 
 @pytest.mark.parametrize(
-    ("question", "scale"), zip(["I have felt calm", "我感觉快乐"], WHO_5, strict=True)
+    ("question", "scale"), [("I have felt calm", WHO_5[0]), ("我感觉快乐", WHO_5[1])]
 )
 def test_the_who_5_worries_below_half_of_the_time(question, scale):
     answers = scale.split("|")

@@ -70,8 +70,7 @@ def group(
     if team_size is None:
         return findings
     names = [sheet.names.get(id, id) for id in _texts(sheet.context.objects)]
-    worrying = [bool(trait.difficulty) for trait in sheet.origins]
-    return replace(findings, teams=form_teams(sheet.context, names, team_size, worrying))
+    return replace(findings, teams=form_teams(sheet.context, names, team_size))
 
 
 def _read(source: Source | Context, options: Options, threshold: float) -> Sheet:
@@ -123,7 +122,7 @@ def _attribute(name: str, count: int, people: Names, worrying: str | None) -> Tr
     if worrying is not None:
         if end(worrying) < 0:
             raise ReductaError(Message("survey.no_low_end", column=name), "worrying")
-        trait = replace(trait, difficulty=end(worrying) > 0)
+        trait = trait.chosen(end(worrying))
     return replace(trait, shareable=not people.within(name) and (not scaled or count >= SHARED))
 
 

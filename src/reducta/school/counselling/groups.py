@@ -133,6 +133,12 @@ class GroupFindings:
         return tuple(dict.fromkeys(it.column for it in traits if self.trait_counts[it.name]))
 
     @property
+    def presumed(self) -> tuple[str, ...]:
+        """The columns whose ticks count as difficulties though their wording does not say so."""
+        traits = (it for it in self.sheet.origins if it.presumed)
+        return tuple(dict.fromkeys(it.column for it in traits if self.trait_counts[it.name]))
+
+    @property
     def key_traits(self) -> tuple[str, ...]:
         """The few traits that best keep the differences between students."""
         return tuple(each.trait for each in self.key_details)

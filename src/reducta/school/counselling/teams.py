@@ -16,7 +16,6 @@ from reducta.messages import Message
 
 Integers = NDArray[np.int64]
 
-_LESSER = 1 / 16  # a power of two, so that equal costs stay equal as floats
 _WARM_ROUNDS, _COLD_ROUNDS = 60, 20
 _SWAPS_A_STUDENT, _FEWEST_SWAPS, _MOST_SWAPS = 150, 2_000, 300_000  # in a round
 
@@ -29,13 +28,9 @@ class Team:
     names: tuple[str, ...]  # a student's id where the sheet gives no name
 
 
-def form_teams(
-    context: Context, names: Sequence[str], size: int, difficulties: Sequence[bool] = ()
-) -> tuple[Team, ...]:
+def form_teams(context: Context, names: Sequence[str], size: int) -> tuple[Team, ...]:
     """Teams of about `size`, with as few students as can be found who share a trait with all
     their team. After that, each trait is spread as evenly as can be found.
-
-    If some traits are known to be `difficulties`, the others weigh less.
     """
     if not isinstance(size, Integral) or size < 2:
         raise ReductaError(Message("groups.team_size", size=size), "team_size")
@@ -44,9 +39,7 @@ def form_teams(
     order = sorted(range(len(ids)), key=lambda at: (names[at].casefold(), names[at], ids[at]))
     count = max(1, min(-(-len(ids) // size), len(ids) // 2))  # Nobody is left alone.
     teams: dict[int, list[int]] = {}
-    weights = np.where(difficulties, 1, _LESSER) if any(difficulties) else np.ones(context.shape[1])
-    assigned = _assign(context.rows[order], count, weights)
-    for student, team in zip(order, assigned.tolist(), strict=True):
+    for student, team in zip(order, _assign(context.rows[order], count).tolist(), strict=True):
         teams.setdefault(team, []).append(student)
     return tuple(
         Team(tuple(ids[at] for at in members), tuple(names[at] for at in members))
@@ -54,7 +47,7 @@ def form_teams(
     )
 
 
-def _assign(rows: Words, count: int, weights: NDArray[np.float64]) -> Integers:
+def _assign(rows: Words, count: int) -> Integers:
     """Each student's team, by simulated annealing: swaps keep the sizes balanced."""
     random = np.random.default_rng(0)
     teams = random.permutation(len(rows)) % count
@@ -70,10 +63,8 @@ def _assign(rows: Words, count: int, weights: NDArray[np.float64]) -> Integers:
         if done == _WARM_ROUNDS:
             teams, holders = best.copy(), _holders(rows, best, count)
         pairs = random.integers(len(rows), size=(swaps, 2))
-        allowances = temperature * random.standard_exponential(swaps)
-        _swap(rows, weights, teams, sizes, holders, pairs, allowances)
-        unmatched = (holders * (holders == sizes[:, None])).sum(axis=0)
-        cost = unmatched @ weights[: len(unmatched)], np.square(holders, dtype=np.int64).sum()
+        _swap(rows, teams, sizes, holders, pairs, temperature * random.standard_exponential(swaps))
+        cost = holders[holders == sizes[:, None]].sum(), np.square(holders, dtype=np.int64).sum()
         if cost < least:
             best, least = teams.copy(), cost
     return best
@@ -92,7 +83,6 @@ def _holders(rows: Words, teams: Integers, count: int) -> NDArray[np.int32]:
 @kernel
 def _swap(
     rows: Words,
-    weights: NDArray[np.float64],
     teams: Integers,
     sizes: Integers,
     holders: NDArray[np.int32],
@@ -104,7 +94,7 @@ def _swap(
         one, other = pairs[k, 0], pairs[k, 1]
         if teams[one] == teams[other]:
             continue
-        unmatched, crowding = 0.0, 0
+        unmatched = crowding = 0
         for word in range(rows.shape[1]):
             differing = rows[one, word] ^ rows[other, word]
             while differing:
@@ -114,8 +104,7 @@ def _swap(
                 if rows[one, word] >> np.uint64(bit) & np.uint64(1):
                     loses, gains = gains, loses
                 there, here = holders[loses, 64 * word + bit], holders[gains, 64 * word + bit] + 1
-                change = here * (here == sizes[gains]) - there * (there == sizes[loses])
-                unmatched += change * weights[64 * word + bit]
+                unmatched += here * (here == sizes[gains]) - there * (there == sizes[loses])
                 crowding += here - there
         if unmatched > allowances[k] or (unmatched == 0 and crowding > 0 and not allowances[k]):
             continue

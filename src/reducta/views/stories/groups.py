@@ -113,16 +113,20 @@ class _Teller:
         return Message("traits.stands_for", trait=trait, others=self._listed(questions, _NAMED))
 
     def directions(self) -> list[Block]:
-        """Which ends were inferred to be worrying, and the columns of which nothing tells."""
-        inferred = [it for it in self.findings.scales if it.basis in ("others", "question")]
+        """How each column was taken whose answers do not themselves say what is worrying."""
+        findings, limit = self.findings, min(self.limit or parts.LIMIT, parts.LIMIT)
+        inferred = [it for it in findings.scales if it.basis in ("others", "question")]
         inferred.sort(key=lambda it: it.basis != "others")  # as a long list is cut short
-        high, low = ([it.column for it in inferred if it.rising == side] for side in (True, False))
-        limit = min(self.limit or parts.LIMIT, parts.LIMIT)
-        unsettled = self.findings.unsettled
-        said = [Message("traits.high_worries", columns=self._listed(high, limit))] * bool(high)
-        said += [Message("traits.low_worries", columns=self._listed(low, limit))] * bool(low)
-        if unsettled:
-            said.append(Message("traits.unsettled", columns=self._listed(unsettled, limit)))
+        rising = {it.column: it.rising for it in findings.scales}
+        kinds = {
+            "traits.high_worries": [it.column for it in inferred if it.rising],
+            "traits.low_worries": [it.column for it in inferred if not it.rising],
+            "traits.presumed": findings.presumed,
+            "traits.high_unsettled": [it for it in findings.unsettled if rising.get(it)],
+            "traits.low_unsettled": [it for it in findings.unsettled if rising.get(it) is False],
+            "traits.unsettled": [it for it in findings.unsettled if it not in rising],
+        }
+        said = [Message(key, columns=self._listed(it, limit)) for key, it in kinds.items() if it]
         return [Paragraph(_in_a_row([*said, Message("traits.turn")]), "aside")] if said else []
 
     def cautions(self) -> list[Block]:
@@ -293,6 +297,7 @@ BASES = {
     "others": Message("traits.basis_others"),
     "assumed": Message("traits.basis_assumed"),
     "neither": Message("traits.basis_neither"),
+    "presumed": Message("traits.basis_presumed"),
 }
 
 

@@ -212,8 +212,8 @@ class ColumnReader:
             if is_sentence(field.name):  # "Exams" means little without its question.
                 name = in_own_language(Message("survey.answer", column=field.name, answer=item))
             common = safe and replies.total(cells) >= SHARED
-            difficulty = worries(field.name) or worries(item) or None
-            trait = Trait(name, field.name, listed=True, difficulty=difficulty, shareable=common)
+            trait = ticked(item).chosen(1) if worries(field.name) else ticked(item)
+            trait = replace(trait, name=name, column=field.name, listed=True, shareable=common)
             found.append((trait, replies.among(cells)))
         return found
 

@@ -66,7 +66,7 @@ def _directed(readings: Mapping[Field, Reading], ends: Mapping[Field, int]) -> d
         chosen = ends.get(field)
         if isinstance(reading, list) and len(reading) == 1:
             [(trait, has)] = _chosen(reading, chosen)
-            ticks += [has.astype(np.float64)] if trait.difficulty else []
+            ticks += [has.astype(np.float64)] if trait.difficulty and not trait.presumed else []
         elif isinstance(reading, Ladder) and chosen == 0:
             neutral[field] = replace(reading, basis="neither")
         elif isinstance(reading, Ladder) and chosen and reading.basis != "given":
@@ -82,7 +82,7 @@ def _chosen(held: list[Held], end: int | None) -> list[Held]:
         return held
     if end < 0 and len(held) > 1:
         raise ReductaError(Message("survey.no_low_end", column=held[0][0].column), "worrying")
-    return [(replace(trait, difficulty=bool(end)), has) for trait, has in held]
+    return [(trait.chosen(end), has) for trait, has in held]
 
 
 def _withheld(held: list[Held]) -> list[Held]:

@@ -175,6 +175,22 @@ def worries(text: str) -> bool:
     return tone(text) > 0 and is_plain(text)
 
 
+def reassures(text: str) -> bool:
+    """Whether the name of a trait tells of something good, a pastime, or a worry that is over.
+
+    >>> [reassures(it) for it in ("Confident", "Chess club", "No debt", "Handles stress")]
+    [True, True, True, True]
+    >>> [reassures(it) for it in ("Bites nails", "Anxious when called on", "Poor self-control")]
+    [False, False, False]
+    """
+    said, (lacking, _, worry, _) = _said(text), _tones()
+    if not (found := worry.search(said)):
+        good = tone(text) < 0 or says(text, "pastimes")
+        return good and not (lacking.search(said) or pattern("tone.denials").search(said))
+    turns = (pattern(f"tone.{it}", whole=it != "coping") for it in ("denials", "seldom", "coping"))
+    return not worries(text) and any(it.search(said[: found.start()]) for it in turns)
+
+
 def _said(text: str) -> str:
     """Without the words that only look like a worry or a denial."""
     text = re.sub(_YES_OR_NO, "", spelled_out(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)))
