@@ -68,6 +68,16 @@ def test_the_first_name_beyond_ascii_may_come_late():
     assert read_text(Upload("a.csv", text.encode("gbk"))) == text
 
 
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [("José Müller Peña Zoë Benoît Nicolò", "cp1252"), ("王伟 张伟 刘洋 陈静 张丽", "gbk")],
+)
+def test_one_name_in_a_common_code_page_raises_no_question(names, encoding):
+    for name in names.split():
+        text = f"Name,Quiz\nAnn,70\n{name},80\n"
+        assert read_text(Upload("a.csv", text.encode(encoding))) == text
+
+
 def test_two_likely_readings_are_shown_and_asked_about():
     file = Upload("a.csv", "Name,Quiz\nAnn,70\nGiosuè Paruta,80\n".encode("cp1252"))
     with pytest.raises(ReductaError, match=r"cp1252 \(“Giosuè Paruta”\)") as caught:

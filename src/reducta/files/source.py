@@ -18,9 +18,10 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 # The candidates, with prior weights. Among all encodings, a few names are often misjudged: those
 # in GBK may pass for Korean, and "Peña" for the Polish "Peńa".
 _ENCODINGS = (
-    dict.fromkeys([*_UNICODE, "gb18030", "big5hkscs", "cp1252"], 1.0)
-    | {"cp949": 0.8, "cp1250": 0.5, "cp1251": 0.5}
-    | dict.fromkeys(["cp932", "cp874", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"], 0.55)
+    dict.fromkeys([*_UNICODE, "gb18030", "cp1252"], 1.0)
+    | {"big5hkscs": 0.8, "cp1254": 0.8, "cp949": 0.65, "cp1250": 0.5, "cp932": 0.5, "cp874": 0.45}
+    | dict.fromkeys(["cp1251", "cp1253", "cp1255", "cp1256"], 0.35)
+    | {"cp1257": 0.25}
 )
 # What programs write under these names, as the WHATWG Encoding Standard has it.
 _SUPERSETS = {"big5": "cp950", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
@@ -114,8 +115,9 @@ def _encoding(file: str, evidence: bytes, named: str | None) -> str:
         is_unicode = found[0]["encoding"] in _UNICODE and not others and len(evidence) > _BY_CHANCE
         return best if is_unicode and not named.lower().startswith("utf") else named
     lead = 1 + _LEAD / max(evidence.count(b"\n"), 1)
-    # A rare encoding's weight counts twice here, lest every Peña raise a question.
-    rivals = [it for it in others if scores[it] * _ENCODINGS[it] * lead >= scores[best]]
+    # A rarer encoding is no rival, lest every Peña or 张伟 raise a question.
+    commoner = [it for it in others if _ENCODINGS[it] >= _ENCODINGS[best]]
+    rivals = [it for it in commoner if scores[it] * lead >= scores[best]]
     readings: dict[str, str] = {}
     for name in (best, *rivals):
         readings.setdefault(evidence.decode(name, "replace"), name)
