@@ -169,6 +169,14 @@ def test_work_with_a_time_of_submission_is_unmarked_to_the_last_paper(rank, head
     )
 
 
+@pytest.mark.parametrize("never", ["0", "0000-00-00 00:00:00", "1970-01-01 08:00", "2026-10-05"])
+def test_a_deadline_or_a_placeholder_is_no_time_of_submission(rank, never):
+    frame = make_class(2, students=STUDENTS).drop("Final")
+    dates = pl.when(pl.col("Quiz5") == "").then(pl.lit(never)).otherwise(pl.lit("2026-10-05"))
+    sheet = frame.with_columns(dates.alias("Quiz5 submission date"))
+    assert rank(sheet)["reason"].equals(rank(frame)["reason"])
+
+
 @pytest.mark.parametrize("by", [pl.col("Quiz2"), pl.sum_horizontal("^Quiz.$")])
 @pytest.mark.parametrize("descending", [False, True])
 def test_sorting_by_marks_gathers_missed_work_and_moves_no_risk(model, by, descending):

@@ -123,7 +123,8 @@ def being_marked(
     times = [field for field in sheet.fields if ends_with(field.header, "handed_in")]
     if request.needs_outcome or not times:
         return sheet, form
-    return _reformed(sheet, replace(form, mark=awaiting_marks(form.mark, times[0])))
+    mark = awaiting_marks(form.mark, times[0], form.assessment.cells.n_unique())
+    return _reformed(sheet, replace(form, mark=mark))
 
 
 def has_days(sheet: ClassSheet) -> bool:

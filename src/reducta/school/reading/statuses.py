@@ -13,6 +13,7 @@ from reducta.school.reading.fields import Field
 from reducta.school.reading.meanings import meaning, plain
 from reducta.school.reading.vocabulary import CELLS, ends_with, listed, without
 
+_NO_TIME = r"\b19(69|70)\b"  # a Unix time of 0, which databases keep for "never"
 _FARTHEST = 4  # columns from a mark to its status
 _MOST_STATUSES = 100  # different ones in a column
 
@@ -33,12 +34,17 @@ def with_statuses(fields: Sequence[Field]) -> tuple[list[Field], list[Message]]:
     return result, [Message("reading.statuses", words=listed(sorted(read)))] if read else []
 
 
-def awaiting_marks(mark: Field, times: Field) -> Field:
-    """Work that has a time of submission and no mark was not missed, but is still to be marked."""
-    waiting = mark.cells.is_null() & times.cells.is_not_null()
-    if waiting.any():
-        waiting &= as_text(times.cells).str.contains(r"\d")
-    if not (waiting.any() and mark.cells.count()):
+def awaiting_marks(mark: Field, times: Field, assessments: int = 1) -> Field:
+    """Work that has a time of submission and no mark was not missed, but is still to be marked.
+
+    A "Submission date" that is the same day for everyone is the deadline, and says nothing of that.
+    """
+    if not (mark.cells.count() and (mark.cells.is_null() & times.cells.is_not_null()).any()):
+        return mark
+    texts = as_text(times.cells)
+    given = (texts.str.contains("[1-9]") & ~texts.str.contains(_NO_TIME)).fill_null(False)
+    deadline = given.all() and texts.n_unique() <= assessments and not texts.str.contains(":").any()
+    if deadline or not (waiting := mark.cells.is_null() & given).any():
         return mark
     return replace(mark, cells=as_text(mark.cells).set(waiting, "?"))
 
