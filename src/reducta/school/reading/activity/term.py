@@ -78,8 +78,8 @@ def held_so_far(file: Counts) -> Counts:
         return file
     days = file.rows.group_by("day").agg(pl.col("lessons", "absences").sum()).sort("day")
     taken = int(days["absences"].cum_sum().arg_max() or 0) + 1  # up to the last with an absence
-    rate = days["absences"].to_numpy().sum() / days["lessons"][:taken].to_numpy().sum()
-    chance = (1 - rate) ** days["lessons"][taken:].to_numpy().sum()
+    lessons, absences = days["lessons"].to_numpy(), days["absences"].to_numpy()
+    chance = (lessons[:taken].sum() / lessons.sum()) ** absences.sum()  # that all fall so early
     count = taken if days.height > taken + 1 and chance < _CHANCE_OF_NO_ABSENCE else days.height
     if file.clock in ("date", "yearless"):
         dates, today = days["day"], date.today()
