@@ -69,6 +69,7 @@ def start_up():
     with scratch_folder() as folder:
         gradebook("class.csv", 2000, seed=0)
         gradebook("wide.csv", 1500, seed=3, assessments=280)
+        gradebook("gaps.csv", 1500, seed=4, assessments=280, missed=0.05)
         for arguments in (rules, groups):
             os.environ["NUMBA_CACHE_DIR"] = str(folder / arguments[0])
             rows.append((f"{arguments[0]}, first run", reducta(*arguments)[0], 30))
@@ -79,6 +80,7 @@ def start_up():
             ("groups", groups, 3),
             ("rules, 2,000 students", ["rules", "class.csv"], 4),
             ("rules, 1,500 students and 280 assessments", ["rules", "wide.csv"], 5),
+            ("The same, with 5% missed", ["rules", "gaps.csv"], 5),
         ):
             rows.append((name, best("-m", "reducta", *arguments), target))
     title = f"Start-up, in units of importing Numba and Polars ({unit:.2f} s)"
@@ -86,11 +88,13 @@ def start_up():
     show(title, ["Command", "Seconds", "Units", "Target"], table)
 
 
-def gradebook(path, students, seed, assessments=12):
+def gradebook(path, students, seed, assessments=12, missed=0.0):
     random = np.random.default_rng(seed)
     ability = random.normal(70, 12, students)
     names = [*(f"Quiz{n}" for n in range(1, assessments + 1)), "Final"]
     marks = {name: random.normal(ability, 12).clip(0, 100).astype(int) for name in names}
+    for name in names[:-1]:
+        marks[name] = pl.Series(marks[name]).set(pl.Series(random.random(students) < missed), None)
     pl.DataFrame({"Student": [f"S{n}" for n in range(students)], **marks}).write_csv(path)
 
 

@@ -111,7 +111,7 @@ def on_the_page():
     students = class_list(500)
     log = as_moodle(events(students, PART, 0)).write_csv().encode()
     unit, _ = best_time(lambda: subprocess.run([sys.executable, "-c", "import numba, polars"]))
-    with server() as tab:
+    with tempfile.TemporaryDirectory() as home, server(home) as tab:
         tab.post("/file/watch", content=students.write_csv().encode()).raise_for_status()
         headers = {"X-File-Name": "log.csv"}
         seconds, page = best_time(lambda: tab.post("/join/watch", content=log, headers=headers))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from reducta.school.counting.patterns import Patterns, Places
 from reducta.school.findings import Quality, Validation
 from reducta.school.gradebook import Column
 from reducta.school.methods.features import Attributes
-from reducta.school.methods.fitted import FAIL, FittedRules, is_warning
+from reducta.school.methods.fitted import FAIL, FittedRules, for_each, is_warning
 from reducta.school.methods.validation import stage_lengths
 from reducta.school.unmarked import Gaps
 
@@ -93,16 +93,8 @@ class Stages:
         patterns = fitted.patterns
         plan = plan or plan_stages(patterns.columns)
         gaps = Gaps.of_patterns(patterns)
-        days, by_day = days or {}, dict[int, Stages]()
-        firsts: dict[int, Stages] = {}  # of each week: cross-validating every day would be slow
-        for day, them in sorted(days.items()):
-            if 0 < them.failing_count < them.student_count:
-                progress = (day - day % WEEK) / max(1, *days)
-                own = cls.of(fitted.learn(them), _plan_of_day(them.columns, progress))
-                by_day[day] = replace(own, tested_as=firsts.get(day // WEEK))
-                firsts.setdefault(day // WEEK, by_day[day])
         whole = cls(patterns.described(), fitted.key, patterns.failing_count, gaps, plan, fitted)
-        return replace(whole, days=by_day)
+        return replace(whole, days=_Days(type(fitted), days)) if days else whole
 
     @property
     def signs(self) -> Places:
@@ -136,13 +128,18 @@ class Stages:
         return self.qualities[places]
 
     def validate(self) -> Validation | None:
-        validation = None if self.fitted is None else self.fitted.validate(self.quality)
-        weeks = tuple(
-            (day, quality)
-            for day, stages in self.days.items()
-            if day % WEEK == 0 and stages.signs and (quality := stages.quality(stages.signs))
+        if self.fitted is None or (validation := self.fitted.validate(self.quality)) is None:
+            return None
+
+        def of_signs(day: int) -> Quality | None:
+            stages = self.days[day]
+            return stages.quality(stages.signs) if stages.signs else None
+
+        weeks = [day for day in self.days if day % WEEK == 0]
+        found = zip(
+            weeks, for_each(of_signs, weeks, self.student_count * len(self.columns)), strict=True
         )
-        return validation and replace(validation, weeks=weeks)
+        return replace(validation, weeks=tuple((day, it) for day, it in found if it))
 
     def choose(self, known: NDArray[np.bool_]) -> NDArray[np.intp]:
         """For [columns, students]: the first stage of `plan` that has all the known columns."""
@@ -152,6 +149,32 @@ class Stages:
             outside = np.packbits(~np.isin(range(len(known)), self.plan[number]))
             chosen[~(packed & outside[:, None]).any(axis=0)] = number
         return chosen
+
+
+class _Days(Mapping[int, Stages]):
+    """The stages of each day on which some failed and some passed, learned on first use."""
+
+    def __init__(self, method: type[FittedRules], days: Mapping[int, Patterns]) -> None:
+        self._method, self._last, self._learned = method, max(1, *days), dict[int, Stages]()
+        self._patterns = {
+            day: it for day, it in sorted(days.items()) if 0 < it.failing_count < it.student_count
+        }
+
+    def __getitem__(self, day: int) -> Stages:
+        if day not in self._learned:
+            patterns, week = self._patterns[day], day - day % WEEK
+            plan = _plan_of_day(patterns.columns, week / self._last)
+            own = Stages.of(self._method.learn(patterns), plan)
+            # Cross-validating every day would be slow.
+            first = min(each for each in self if each >= week)
+            self._learned[day] = replace(own, tested_as=self[first] if first < day else None)
+        return self._learned[day]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._patterns)
+
+    def __len__(self) -> int:
+        return len(self._patterns)
 
 
 def plan_stages(columns: Sequence[Column]) -> list[Places]:
