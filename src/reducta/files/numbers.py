@@ -22,6 +22,7 @@ _NOTATIONS = {
 }
 _COMPILED = {sign: re.compile(form) for sign, form in _NOTATIONS.items()}
 _AMBIGUOUS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+_ONES = str.maketrans("23456789", "1" * 8)  # leaves the few shapes that a column's numbers have
 
 
 def number(text: str, decimal: str | None = None) -> float | None:
@@ -55,7 +56,7 @@ def is_number(text: str) -> bool:
 def decimal_sign(texts: Iterable[str]) -> str | None:
     """The decimal sign of a column, if the numbers in its cells agree on one."""
     signed = " ".join(text for text in texts if "," in text or "." in text)
-    found = map(_signs, re.findall(r"\d+(?:[.,]\d+)*", signed))
+    found = map(_signs, set(re.findall(r"\d+(?:[.,]\d+)*", signed.translate(_ONES))))
     shown = {signs[0] for signs in found if len(signs) == 1}
     return shown.pop() if len(shown) == 1 else None
 

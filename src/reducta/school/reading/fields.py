@@ -118,7 +118,13 @@ class Field:
 
     def spelled(self, *senses: Sense) -> list[str]:
         """The sample's texts that have one of these senses."""
+        if self._senses.isdisjoint(senses):
+            return []
         return [text for text, found in self.meanings.items() if found.sense in senses]
+
+    @cached_property
+    def _senses(self) -> set[Sense]:
+        return {found.sense for found in self.meanings.values()}
 
     def count(self, *senses: Sense) -> int:
         """The sample's cells that have one of these senses."""

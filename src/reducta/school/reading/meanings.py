@@ -11,6 +11,7 @@ from reducta.school.reading.vocabulary import CELLS
 Sense = Literal[
     "points", "fraction", "letter", "grade", "blank", "missed", "withdrawn", "unknown", "text"
 ]
+_PLAIN_NUMBER = re.compile(r"\d+(\.\d\d?)?")  # most cells, and the same in either notation
 _WITH_UNIT = r"([-+.,\d ]+?) ?(?:(%)|分|pts?|points?|(?:/|out of) ?(.+))"
 
 
@@ -45,7 +46,7 @@ def meaning(text: str, decimal: str | None = None) -> Meaning:
     >>> meaning("17/20"), meaning("８５").value, meaning("缓考/").sense
     (Meaning(sense='fraction', value=17.0, out_of=20.0), 85.0, 'unknown')
     """
-    if text.isdecimal() and len(text) <= LONGEST_NUMBER:
+    if len(text) <= LONGEST_NUMBER and _PLAIN_NUMBER.fullmatch(text):
         return Meaning("points", float(text))
     word = plain(text) or "-"
     if word in _words():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from math import isnan
 
 import numpy as np
@@ -21,6 +21,7 @@ NO_VALUE_CODES = [-99.0, -999.0, -9999.0]  # how statistics packages write "no v
 
 # Cells. Polars reuses its memory where NumPy asks for new pages, but first it plans a query.
 _WORTH_A_QUERY = 30_000
+_WORTH_CODING = 2_000  # texts, from which Polars finds the distinct ones sooner than Python
 
 
 @dataclass(frozen=True)
@@ -155,6 +156,10 @@ def outcome_key(text: str) -> object:
 
 def translate(texts: pl.Series, value: Callable[[str], float | None], blank: float) -> pl.Series:
     """Apply `value` once to each distinct text."""
+    if len(texts) < _WORTH_CODING:
+        once = cache(value)
+        read = [blank if text is None else once(text) for text in texts.to_list()]
+        return pl.Series(read, dtype=pl.Float64)
     distinct = texts.drop_nulls().unique().to_list()
     if not distinct:
         return pl.repeat(blank, len(texts), dtype=pl.Float64, eager=True)

@@ -143,7 +143,8 @@ def is_sensitive(field: Field) -> bool:
 
 def has_words(field: Field) -> bool:
     """Whether the cells are words, and no grades."""
-    register = {"p", "a"} <= _labels(field) <= {"p", "a", "l", "e"}  # present and absent
+    # Present and absent.
+    register = field.count("letter") > 0 and {"p", "a"} <= _labels(field) <= {"p", "a", "l", "e"}
     return register or (not field.has_marks and field.count("text") > 0)
 
 
@@ -152,7 +153,7 @@ def _labels(field: Field) -> set[str]:
 
 
 def _holds_sexes(field: Field) -> bool:
-    said = _labels(field)
+    said = _labels(field) if field.count("text", "letter") else set()
     return len(said) > 1 and said <= words("sexes", CELLS).keys()
 
 

@@ -196,7 +196,10 @@ def _gives_maxima(texts: dict[Field, str], kind: str, students: pl.Series) -> bo
 
 def _is_average(at: int, fields: Sequence[Field], students: pl.Series) -> bool:
     """Whether a row, whatever its label, holds each column's mean, and no student's whole marks."""
-    numbers = _numbers({field: cell_text(field.cells[at]) for field in fields})
+    texts = {field: cell_text(field.cells[at]) for field in fields}
+    if not any(re.search(r"[.,]0*[1-9]", text) for text in texts.values()):
+        return False
+    numbers = _numbers(texts)
     odd = any(value % 1 and np.count_nonzero(f.points % 1) <= 1 for f, value in numbers.items())
     return odd and "mean" in _shared_summaries(numbers, students)
 
