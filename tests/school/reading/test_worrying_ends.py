@@ -51,6 +51,12 @@ def test_a_small_class_gets_no_wrong_end(size):
         assert "I feel lonely" in ends(found)
 
 
+def test_an_unsettled_question_seldom_shows_its_calm_end():
+    scales = [it for seed in range(10) for it in reducta.group(survey(15, seed)).scales]
+    shown = [it.rising == (STATEMENTS[it.column] > 0) for it in scales if it.basis == "assumed"]
+    assert len(shown) > 20 and sum(shown) > 0.9 * len(shown)
+
+
 def test_a_large_class_settles_every_end():
     assert ends(reducta.group(survey(150))) == STATEMENTS
 

@@ -24,7 +24,7 @@ _LINKED, _AGAINST = 0.3, 0.2  # the least correlations that tell a direction, an
 # The standard errors that a correlation must reach: as the highest of many, as the only evidence,
 # to bear out a hint in the wording, and to put wording in doubt.
 _OF_MANY, _ALONE, _HINTED, _DOUBTED = 3.5, 2.8, 2, 1.5
-_OUTNUMBERING = 3  # questions borne out for each that is not, for wording to settle others
+_SEVERAL = 3  # settled scales, whose sum tells more of another's end than its answers' skew does
 _TOP_HEAVY = 0.65  # a mean answer so far up a scale shows its top to be the usual, calm end
 _NEARLY_ALL = 0.75  # the share of yeses that does so
 # "Mood (1 = poor, 5 = excellent)"
@@ -86,8 +86,7 @@ def directed(ladders: Sequence[Ladder], difficulties: Sequence[Floats]) -> list[
 
     signs = worded.copy()
     ordinal = np.array([each.kind != "quantity" for each in ladders] + [False] * ticks)
-    # Where wording often fails, the questions that were taken for right may be the misread ones.
-    while np.count_nonzero(worded) >= _OUTNUMBERING * np.count_nonzero(worded != stated):
+    while True:
         sources = np.where(ordinal, signs, worded)
         totals, votes = _with_rest(correlations, sources), links**3 @ sources
         errors = np.select([hints * totals > 0, ordinal], [_HINTED, _ALONE], _OF_MANY)
@@ -97,8 +96,12 @@ def directed(ladders: Sequence[Ladder], difficulties: Sequence[Floats]) -> list[
             break
         signs += told.astype(int)
 
+    # Showing the calm end would hide a student who gave the gravest answer, so any lead is taken.
     totals = _with_rest(correlations, signs) * ordinal
-    faint = np.where(np.abs(totals) >= max(_AGAINST, _HINTED * error), np.sign(totals), hints)
+    graded = np.array([each.kind in ("words", "rating") for each in ladders] + [False] * ticks)
+    guided = graded & (np.count_nonzero(signs * graded) >= _SEVERAL)
+    leads = guided | (np.abs(totals) >= max(_AGAINST, _HINTED * error))
+    faint = np.sign(totals * leads + hints * error)
     likely = _assumed(ladders, links * ordinal[:, None], np.where(signs, signs, faint).astype(int))
     bases: list[Basis] = ["others" if it else "assumed" for it in signs]
     return [
