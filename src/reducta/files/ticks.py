@@ -46,10 +46,11 @@ def read_ticks(columns: Sequence[pl.Series]) -> list[NDArray[np.bool_] | None]:
     spellings = [column.drop_nulls().unique().head(_MOST_SPELLINGS) for column in columns]
     texts = [[text or "" for text in as_text(values)] for values in spellings]
     texts = _without_circles(texts)
-    mixed = any(map(mixes_signs, texts))
+    denying = [False] * len(columns)
+    if any(map(mixes_signs, texts)):
+        denying = _crosses_deny(list(map(_count_signs, columns, spellings, texts)))
     result: list[NDArray[np.bool_] | None] = []
-    for column, values, spelled in zip(columns, spellings, texts, strict=True):
-        denials = mixed and _crosses_deny(column, values, spelled)
+    for column, values, spelled, denials in zip(columns, spellings, texts, denying, strict=True):
         meanings = [tick(text, beside_checks=denials) for text in spelled]
         if None in meanings:
             result.append(None)
@@ -66,15 +67,29 @@ def _without_circles(texts: list[list[str]]) -> list[list[str]]:
     return [[circles.get(text, text) for text in spelled] for spelled in texts]
 
 
-def _crosses_deny(column: pl.Series, values: pl.Series, spelled: Sequence[str]) -> bool:
-    """Whoever writes a cross for "no" leaves few cells empty, or else has more checks than that."""
+def _crosses_deny(counts: Sequence[tuple[int, int, int]]) -> list[bool]:
+    """Whoever writes a cross for "no" leaves few cells empty, or else has more checks than that.
+
+    Where the sheet as a whole is kept so, a column may have a few more gaps.
+    """
+    habit = sum(crosses - 2 * empty for checks, crosses, empty in counts if checks and crosses) > 0
+    return [
+        checks >= crosses or crosses > (1 if habit and checks else 2) * empty
+        for checks, crosses, empty in counts
+    ]
+
+
+def _count_signs(
+    column: pl.Series, values: pl.Series, spelled: Sequence[str]
+) -> tuple[int, int, int]:
+    """The checks, the crosses and the other cells."""
 
     def count(signs: str) -> int:
         found = pl.Series([_word(text) in words(signs) for text in spelled], dtype=pl.Boolean)
         return int(column.is_in(values.filter(found).implode()).sum())
 
     crosses, checks = count("crosses"), count("checks")
-    return checks >= crosses or crosses > 2 * (len(column) - crosses - checks)
+    return checks, crosses, len(column) - checks - crosses
 
 
 def _word(text: str) -> str:

@@ -379,9 +379,18 @@ def test_several_crosses_beside_several_checks_are_asked_about():
     assert counts == [5, 2]
 
 
+def test_a_few_gaps_in_a_sheet_of_checks_and_crosses_need_no_answer():
+    columns = {"Debt": [*"✓✓✗✗✗✗✗", *[None] * 3], "Grief": [*"✓✓✗✗✗✗✗✗✗✗"]}
+    found = reducta.group(pl.DataFrame({"Name": list("ABCDEFGHIJ"), **columns}))
+    assert (found.trait_counts, found.cautions) == ({"Debt": 2, "Grief": 2}, ())
+
+
 def test_a_few_repeated_names_in_a_dated_sheet_are_asked_about():
     names = [f"Pat {letter}ay" for letter in "BCDFGHJKMB"]
-    sheet = pl.DataFrame({"Date": ["2031-10-01"] * 10, "Name": names, "Debt": ["x", None] * 5})
+    days = [f"2031-10-{day}" for day in range(10, 20)]
+    sheet = pl.DataFrame({"Date": days, "Name": names, "Debt": ["x", None] * 5})
+    for other in sheet.rename({"Date": "Date of birth"}), sheet.with_columns(Date=pl.lit(days[0])):
+        assert reducta.group(other).student_count == 10
     with pytest.raises(reducta.ReductaError) as caught:
         reducta.group(sheet)
     [question] = caught.value.questions
@@ -392,6 +401,10 @@ def test_a_few_repeated_names_in_a_dated_sheet_are_asked_about():
 def test_an_empty_row_among_nameless_ticks_is_a_student(no, students):
     found = reducta.group(as_csv(f"Debt,Grief\nx,{no}\n,\nx,x\n{no},x\n"))
     assert (found.student_count, found.trait_counts) == (students, {"Debt": 2, "Grief": 2})
+
+
+def test_double_spacing_adds_no_students():
+    assert reducta.group(as_csv("Debt,Grief\n\nx,\n\nx,x\n\n,x\n")).student_count == 3
 
 
 def test_a_header_that_names_staff_in_chinese_is_not_shared():

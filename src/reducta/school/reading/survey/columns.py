@@ -151,9 +151,12 @@ class ColumnReader:
         """Among empty cells, a cross may be a no, or a second person's way to tick."""
         both = replies.among([it for it in replies.counts if tick(it)])
         checks = replies.among([it for it in replies.counts if tick(it, beside_checks=True)])
+        crosses = (both & ~checks).sum()
+        if ticks.sum() == checks.sum() and crosses > replies.cells.null_count():
+            return ticks
         if self.crosses:
             return both if self.crosses == "ticks" else checks
-        if min(checks.sum(), (both & ~checks).sum()) > 1:  # A single odd sign is a slip.
+        if min(checks.sum(), crosses) > 1:  # A single odd sign is a slip.
             self.crossed.append(replies.field.name)
         key = "survey.crosses_tick" if ticks.sum() == both.sum() else "survey.crosses_deny"
         self.cautions.append(Message(key, column=replies.field.name))

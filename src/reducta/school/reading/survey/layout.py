@@ -13,6 +13,7 @@ from reducta.school.gradebook import Options
 from reducta.school.reading.fields import Field
 from reducta.school.reading.roster import NAME_LISTS, Roster
 from reducta.school.reading.sheet import ClassSheet, class_sheet
+from reducta.school.reading.survey.roles import why_background
 from reducta.school.reading.survey.wording import bluntly, is_just, question, says, tone
 from reducta.school.reading.vocabulary import is_a, mentions
 
@@ -107,7 +108,9 @@ def _with_first_row(grid: Grid) -> Grid:
 def _with_empty_rows(grid: Grid) -> Grid:
     """In a sheet of nothing but ticks and empty cells, that is how a student with no tick looks."""
     rows = grid.rows
-    if not rows.is_sorted() or len(grid.sheets) > 1 or not (rows.diff() > 1).any():
+    spaced = rows.diff() > 1
+    # A gap after every row is only double spacing.
+    if not rows.is_sorted() or len(grid.sheets) > 1 or not spaced.any() or spaced.all():
         return grid
     if not all(tick(it) for at in range(len(grid.header)) for it in grid.text(at).unique() if it):
         return grid
@@ -139,8 +142,9 @@ def log_roster(
         return None, []
     if layout == "log" or repeats >= _REVISITS:
         return by_name, []
-    # A survey tool dates every reply, and each student replies once.
-    if all(is_just(field.name, "bookkeeping") for field in dates):
+    # A survey tool dates every reply, and neither a birthday nor one day for all makes a log.
+    logged = (it for it in dates if not (is_just(it.name, "bookkeeping") or why_background(it)))
+    if not any(len(field.texts) > 1 for field in logged):
         return None, []
     message = Message("survey.log_or_namesakes", file=sheet.grid.source)
     return None, [Question("layout", message, ("log", "rows"), "log")]
