@@ -76,6 +76,9 @@ class Call:
         setting, value = self.settings[question.setting], question.proposal
         name = SettingName(setting.name)
         self.screen.note(question.message)
+        if setting.name == "ignore" and value:
+            self._use_or_ignore(tuple(value))
+            return
         if question.choices:
             self.screen.note(Message("cli.choices", choices=question.choices))
         if value is None:
@@ -93,6 +96,18 @@ class Call:
         elif setting.repeats:  # a question with choices may be about a wrong answer to the last
             value = (typed if question.choices else self.given).get(name, ()) + value
         self.given[setting.name] = value
+
+    def _use_or_ignore(self, columns: tuple[str, ...]) -> None:
+        """Keeping a column is said by another setting than leaving it out."""
+        from reducta.files.ticks import tick
+
+        wanted = None
+        while wanted is None:
+            if (answer := self.screen.ask(Message("cli.prompt_use", columns=columns))) is None:
+                raise SystemExit(2)
+            wanted = tick(answer, beside_checks=True)
+        name = "use" if wanted else "ignore"
+        self.given[name] = self.given.get(name, ()) + columns
 
 
 def _interactive() -> bool:

@@ -1,5 +1,8 @@
 """Numbers on the scale of marks that are none: left out, asked about, or marks after all."""
 
+import io
+import sys
+
 import numpy as np
 import pytest
 from commands import run
@@ -7,6 +10,7 @@ from serving import Tab, running
 from sheets import as_csv, names, read, reasons, refusal
 
 import reducta
+from reducta.cli import call
 
 QUIZZES = ["Quiz 1", "Quiz 2", "Quiz 3", "Quiz 4"]
 TOPICS = ["Fractions", "Optics", "Recursion", "Poetry"]
@@ -71,6 +75,17 @@ def test_the_question_comes_with_the_others():
     rows = between(QUIZZES, "Wellbeing", noise=1.8)
     rows[5][1] = "7o"
     assert {it.setting for it in refusal(rows).questions} == {"ignore", "means"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "used"), [("y", True), ("是", True), ("", False), ("what\nno", False)]
+)
+def test_a_terminal_takes_either_answer(typed, used, tmp_path, monkeypatch):
+    file = tmp_path / "class.csv"
+    file.write_bytes(as_csv(between(QUIZZES, "Wellbeing", noise=1.8)).data)
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"{typed}\n"))
+    monkeypatch.setattr(call, "_interactive", lambda: True)
+    assert ('"Quiz 2", "Wellbeing"' in run("rules", file, "--method", "dla", "--json")) == used
 
 
 def test_a_model_does_without_a_new_column_in_doubt():
