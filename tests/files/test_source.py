@@ -83,7 +83,7 @@ def test_two_likely_readings_are_shown_and_asked_about():
     with pytest.raises(ReductaError, match=r"cp1252 \(“Giosuè Paruta”\)") as caught:
         read_text(file)
     (question,) = caught.value.questions
-    assert question.setting == "encoding" and question.proposal in question.choices
+    assert (question.setting, question.proposal) == ("encoding", "cp1252")
     assert "Giosuè" in read_text(file, "cp1252")
 
 

@@ -119,7 +119,7 @@ def _encoding(file: str, evidence: bytes, named: str | None) -> str:
     commoner = [it for it in others if _ENCODINGS[it] >= _ENCODINGS[best]]
     rivals = [it for it in commoner if scores[it] * lead >= scores[best]]
     readings: dict[str, str] = {}
-    for name in (best, *rivals):
+    for name in sorted((best, *rivals), key=lambda it: -_ENCODINGS[it]):
         readings.setdefault(evidence.decode(name, "replace"), name)
     if len(readings) == 1:
         return best
@@ -129,7 +129,8 @@ def _encoding(file: str, evidence: bytes, named: str | None) -> str:
         for name, cell in zip(readings.values(), cells, strict=True)
     ]
     message = Message("files.which_encoding", file=file, readings=shown)
-    raise ReductaError.asking([Question("encoding", message, [*readings.values()], best)])
+    choices = [*readings.values()]
+    raise ReductaError.asking([Question("encoding", message, choices, choices[0])])
 
 
 def _require_size(file: File, size: int) -> None:
