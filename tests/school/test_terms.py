@@ -1,5 +1,6 @@
 """Which classes a course takes as new, as corrected, or not at all."""
 
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ import reducta
 from reducta import ReductaError
 from reducta.school.counting import sketch
 from reducta.school.counting.bins import NO_CODE
-from reducta.school.terms import Term
+from reducta.school.terms import Term, may_be_copy
 
 CASES = Path(__file__).parents[1] / "cases" / "gradebooks"
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -119,6 +120,12 @@ def test_other_ids_or_a_curve_make_no_new_class(method, change, tmp_path):
     first = named(make_class(0, students=60))
     reducta.learn(first, method=method).save(tmp_path / "a.json")
     assert sizes(reducta.load(tmp_path / "a.json").update(change(first))) == [60]
+
+
+def test_different_classes_with_one_mark_each_are_no_copies():
+    classes = (make_class(seed, students=100, quizzes=1, prefix=f"c{seed}") for seed in range(12))
+    terms = [reducta.learn(it, method="dla").course.terms[0] for it in classes]
+    assert not any(may_be_copy(*pair) for pair in combinations(terms, 2))
 
 
 def test_a_class_of_three_is_known_by_its_names():

@@ -194,7 +194,8 @@ def _rows_recur(ours: Sketch, theirs: Sketch) -> bool:
         counts = np.bincount(many.ravel(), minlength=blocks.size)
         chance = ((counts[many] > 1).any(axis=1).sum() + 0.5) / (len(many) + 1)
         share = float((counts[few] > 0).any(axis=1).mean())
-        if share >= MOST and _beyond_chance(share, chance, len(few), _DOUBT):
+        trials = len(few) * len(many) // len(blocks)  # the chance too is only from a sample
+        if share >= MOST and _beyond_chance(share, chance, trials, _DOUBT):
             return True
     return False
 
