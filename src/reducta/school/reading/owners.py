@@ -18,12 +18,17 @@ def named_in(file: str, courses: Sequence[str]) -> str | None:
 
     >>> [named_in(it, ["Art", "Art 2"]) for it in ("logs_ART2_0105.csv", "quarter.csv")]
     ['Art 2', None]
+
+    A letter or a small number may be in any name, as where a browser saves a second download.
+
+    >>> named_in("logs (1).csv", ["1", "2"])
     """
 
     def spaced(name: str) -> str:
         return f" {' '.join(re.findall('[a-z]+|[0-9]+|[^ -~]', fold(name)))} "
 
-    found = [it for it in courses if spaced(it) in spaced(PurePath(file).stem)]
+    telling = [it for it in courses if not re.fullmatch(r"[a-z]|\d\d?", fold(it))]
+    found = [it for it in telling if spaced(it) in spaced(PurePath(file).stem)]
     found = [it for it in found if sum(spaced(it) in spaced(other) for other in found) == 1]
     return found[0] if len(found) == 1 else None
 
