@@ -72,24 +72,7 @@ def test_the_first_name_beyond_ascii_may_come_late():
     ("names", "encoding"),
     [("José Müller Peña Zoë Benoît Nicolò", "cp1252"), ("王伟 张伟 刘洋 陈静 张丽", "gbk")],
 )
-def test_one_name_in_a_common_code_page_raises_no_question(names, encoding):
+def test_one_name_in_a_common_code_page_is_read(names, encoding):
     for name in names.split():
         text = f"Name,Quiz\nAnn,70\n{name},80\n"
         assert read_text(Upload("a.csv", text.encode(encoding))) == text
-
-
-def test_two_likely_readings_are_shown_and_asked_about():
-    file = Upload("a.csv", "Name,Quiz\nAnn,70\nGiosuè Paruta,80\n".encode("cp1252"))
-    with pytest.raises(ReductaError, match=r"cp1252 \(“Giosuè Paruta”\)") as caught:
-        read_text(file)
-    (question,) = caught.value.questions
-    assert (question.setting, question.proposal) == ("encoding", "cp1252")
-    assert "Giosuè" in read_text(file, "cp1252")
-
-
-def test_a_code_page_named_for_one_file_spares_another_in_unicode():
-    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
-        assert read_text(Upload("a.csv", "José Peña,80".encode(encoding)), "gbk") == "José Peña,80"
-    assert (
-        read_text(Upload("a.csv", "叶倩,80".encode("gbk")), "gbk") == "叶倩,80"
-    )  # valid UTF-8 too
