@@ -152,6 +152,14 @@ def test_a_slip_among_measurements_is_named(odd):
     assert read(text, ignore=["x"]).attributes == ("d",)
 
 
+def test_numbers_that_are_labels_stay_beside_their_words():
+    labels = [*map(str, range(1, 23)), "X", "Y"]
+    table = read(
+        "chromosome,d\n" + "".join(f"{it},{d}\n" for it in labels for d in "11-1-"), decision="d"
+    )
+    assert (set(table.values[0]), set(table.classes)) == (set(labels), {"1", "-"})
+
+
 def test_a_number_with_a_unit_is_not_predicted_as_missing():
     rules = read(measurements(str), decision="d").rules()
     assert rules.predict({"x": ["15", "3"]}).tolist() == ["True", "False"]

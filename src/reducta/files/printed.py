@@ -16,6 +16,7 @@ _FENCE = re.compile(
     rb'(?:\xef\xbb\xbf)?(?:[^"\0\n`]*+\n\s*+){0,3}+```[\w-]*+[ \t]*+\r?\n(?=\s*+\S)'
 )
 _RULE = r"^[ \t]*+(?=[-=: ]*+[|+])(?=[^\n]*?(?:--|==))[-=:|+ ]++\r?$"
+_COUNT = r"^\(\d+ rows?\)\r?$"  # under a table that psql printed
 # conexp-clj has one bar in each line, after the object, and lines the columns up with spaces.
 _ALIGNED = re.compile(rb"\s*+\|[^|\n]*+\n-++\+-*+ *+\r?\n")
 
@@ -39,9 +40,11 @@ def unfenced(file: Upload) -> Upload:
 def unruled(file: Upload, encoding: str | None) -> tuple[Upload, str | None]:
     """A table without its ruled lines, as delimited text, and the encoding of that text."""
     opening = file.data[:_SEARCHED].removeprefix(b"\xef\xbb\xbf")
-    if b"|" not in opening or not re.search(_RULE.encode(), opening, re.MULTILINE):
+    rule = b"|" in opening and re.search(_RULE.encode(), opening, re.MULTILINE)
+    # The first rule stands above or below the header. Further down, "--|+|-" is a row of values.
+    if not rule or len(re.findall(rb"\|.*", opening[: rule.start()])) > 1:
         return file, encoding
-    text = re.sub(_RULE, "", read_text(file, encoding), flags=re.MULTILINE)
+    text = re.sub(f"{_RULE}|{_COUNT}", "", read_text(file, encoding), flags=re.MULTILINE)
     return Upload(file.name, (_as_csv(text) if _ALIGNED.match(opening) else text).encode()), "utf-8"
 
 

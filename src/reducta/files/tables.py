@@ -11,7 +11,8 @@ from reducta.files import arff
 from reducta.files.cells import TOP_ROWS
 from reducta.files.contexts import read_context
 from reducta.files.formats import format_of
-from reducta.files.grid import Grid, distinct_names, read_grid
+from reducta.files.grid import distinct_names, read_grid
+from reducta.files.headerless import NO_NUMBER, starts_with_data, with_first_row
 from reducta.files.numbers import as_numbers, decimal_sign, numbers_if_all
 from reducta.files.printed import unfenced
 from reducta.files.source import File, Upload, file_name, read_bytes, read_text
@@ -23,10 +24,11 @@ from reducta.rough.table import DecisionTable
 
 # Leading zeros mark a code, and a float cannot tell longer runs of digits apart.
 _CODE = r"^[-+]?(0\d|\d{16})"
-# As Weka, R, pandas, Excel, databases and people write a missing one.
-_NO_NUMBER = ["?", "NA", "<NA>", "#N/A", "N/A", "n/a", "NULL", "null", "\\N", "-", "--", "–", "—"]
+# Among measurements these are missing too. Among a few codes, "-" is one of them.
+_NO_MEASURE = [*NO_NUMBER, "-", "--", "–", "—", "."]
 _UNITS = ("%", "$", "€", "£", "¥")
 _MEASURED, _FEW_WORDS = 12, 3  # over so many different numbers, so few words are slips
+_ROWS_PER_LABEL = 5  # from which numbers may be labels, as those of chromosomes are
 _NUMBERS_PER_STRAY = 4  # values for each word, above which a column was meant to be numbers
 
 
@@ -44,7 +46,7 @@ def read_table(
 ) -> DecisionTable:
     """Read a decision table from a file. `?` and an empty cell are missing.
 
-    A column of nothing but numbers becomes numbers, and in it `NA`, `NULL` and `-` are missing too.
+    A column of nothing but numbers becomes numbers, and in it `NA` and `NULL` are missing too.
 
     Args:
         path: A CSV, workbook, ARFF or context file.
@@ -107,38 +109,13 @@ def _read(
     grid = read_grid(
         file, sheet=sheet, encoding=encoding, header=header is not False, row_names=True
     )
-    if header is None and (grid.header_is_data or _starts_with_data(grid, named)):
+    if header is None and (grid.header_is_data or starts_with_data(grid, named)):
         on_note(Message("files.first_row_is_data", file=file.name))
-        whole = read_grid(file, sheet=sheet, encoding=encoding, header=False)
-        # Any title stands above the row that was taken for a header.
-        second = grid.rows[0] if grid.height else 0
-        grid = whole.filter(whole.rows.shift(-1).ge(second).fill_null(True))
+        grid = with_first_row(file, grid, sheet, encoding)
     frame = _each(_typed, grid.body)
     for note in (*grid.notes, *filter(None, map(_possible_slip, frame))):
         on_note(note)
     return frame, None
-
-
-def _starts_with_data(grid: Grid, named: set[str]) -> bool:
-    """Whether a header that has words is a row like the others, as in the UCI repository's files.
-
-    Each word must be a value of its column, but the first column may name the rows. No word of a
-    header is taken for data once the caller has `named` it.
-    """
-    cells = pl.Series(grid.header, dtype=pl.String)
-    numbers = as_numbers(cells, decimal_sign(cells))
-    words = (numbers.is_null() & ~cells.is_in(_NO_NUMBER)).arg_true().to_list()
-    if not grid.height or named & {fold(cells[at]) for at in words}:
-        return False
-    labels = [at for at in words if at or grid.text(0).n_unique() < grid.height]
-    if any(cells[at] not in grid.text(at).fill_null("") for at in labels):
-        return False
-    equal = pl.DataFrame({str(at): grid.text(at).fill_null("") == c for at, c in enumerate(cells)})
-    # A header that stands again further down, as in files pasted together, proves nothing.
-    recurs = [column.any() for column in equal.filter(~pl.all_horizontal(pl.all()))]
-    if labels := [at for at in labels if cells[at]]:
-        return all(recurs[at] for at in labels)
-    return bool((numbers.drop_nulls().diff() <= 0).any()) and (not words or all(recurs[1:]))
 
 
 def _holds_row_names(first: pl.Series) -> bool:
@@ -163,7 +140,8 @@ def _typed(column: pl.Series) -> pl.Series:
     """A column as numbers, if every cell that is there plainly is one."""
     if column.dtype != pl.String:
         return _whole(column)
-    cells = column.str.normalize("NFKC").replace(_NO_NUMBER, None)  # as in full-width digits
+    gaps = _NO_MEASURE if column.n_unique() > _MEASURED else NO_NUMBER
+    cells = column.str.normalize("NFKC").replace(gaps, None)  # as in full-width digits
     numbers = numbers_if_all(_without_unit(cells))
     if numbers.dtype == pl.String or cells.str.contains(_CODE).any():
         return column.str.normalize("NFC")
@@ -183,10 +161,14 @@ def _require_numbers(column: pl.Series) -> None:
     """A slip must not turn measurements into labels, each with a rule of its own."""
     if column.dtype != pl.String:
         return
-    texts = column.alias("").unique(maintain_order=True).replace(_NO_NUMBER, None).drop_nulls()
+    cells = column.alias("").replace(_NO_MEASURE, None).drop_nulls()
+    texts = cells.unique(maintain_order=True)
     words = texts.filter(as_numbers(texts, ".").is_null() & as_numbers(texts, ",").is_null())
     measured = len(texts) - len(words) > _MEASURED and not texts.str.contains(_CODE).any()
-    if measured and len(words) <= _FEW_WORDS:
+    if not measured or len(words) > _FEW_WORDS:
+        return
+    lone = cells.filter(cells.is_in(words.implode())).is_unique().any()
+    if lone or words.is_empty() or len(cells) < _ROWS_PER_LABEL * len(texts):
         odd = [*words, *texts.filter(texts.str.contains(",")), *texts][0]
         raise ReductaError(Message("table.not_all_numbers", name=column.name, value=odd))
 

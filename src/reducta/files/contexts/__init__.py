@@ -1,7 +1,7 @@
 """Contexts in files. A file is read by its content, and written as its ending says."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -12,6 +12,7 @@ from reducta.fca.scaling import Cuts, Scales
 from reducta.files.contexts import burmeister, fimi, json_formats, slf, tabular, xml_formats
 from reducta.files.formats import OPENING, context_format, ending, format_of
 from reducta.files.grid import read_grid
+from reducta.files.headerless import with_first_row
 from reducta.files.printed import opening_unfenced, unfenced
 from reducta.files.saving import save
 from reducta.files.source import Source, Upload, file_name, read_bytes
@@ -103,7 +104,8 @@ def read_context(
     """
     if isinstance(source, str | PathLike | Upload):
         source = unfenced(Upload(file_name(source), read_bytes(source)))
-        if header is None and not pairs and (kind := _format(source)):
+        tabled = bool(scale or cuts or id)
+        if header is None and not pairs and (kind := _format(source, tabled)):
             return _READERS[kind](source, encoding, on_note)
     headed = not pairs if header is None else header
     grid = read_grid(source, sheet=sheet, encoding=encoding, header=headed, row_names=True)
@@ -113,18 +115,24 @@ def read_context(
         return tabular.read_pairs(grid, may_have_header=header is None)
     if header is None:
         tabular.require_header(grid)
+        named = [id, *(cuts or ()), *(scale if isinstance(scale, Mapping) else ())]
+        if isinstance(source, Upload) and tabular.is_headerless(grid, named):
+            on_note(Message("files.first_row_is_data", file=source.name))
+            grid = with_first_row(source, grid, sheet, encoding)
+        else:
+            tabular.refuse_baskets(grid)
     return tabular.read(grid, scale, threshold, cuts or {}, id, on_note)
 
 
-def _format(file: Upload) -> str | None:
-    """The name of a file's reader, or None for a table."""
+def _format(file: Upload, tabled: bool) -> str | None:
+    """The name of a file's reader, or None for a table, which a `tabled` call expects."""
     kind, opening = format_of(file, file.data), file.data[:OPENING]
     if kind != "text":
         return context_format(file, opening) if kind == "context" else None
     for name, (endings, signature) in _UNREAD.items():
         if ending(file) in endings.split() or (signature and re.match(signature, opening, re.M)):
             raise ReductaError(Message("context.unread_format", file=file.name, format=name))
-    return "fimi" if fimi.resembles(opening) else None
+    return "fimi" if not tabled and fimi.resembles(opening) else None
 
 
 def context_bytes(context: Context, suffix: str) -> bytes:

@@ -49,7 +49,8 @@ def resembles(opening: bytes) -> bool:
     if any(len(set(row)) < len(row) for row in rows):
         return False
     steps = [(len(a), a) < (len(b), b) for row in rows for a, b in pairwise(row)]
-    return len(set(map(len, rows))) > 1 or (len(steps) >= _FEWEST_STEPS and all(steps))
+    sizes = set(map(len, rows))  # Two numbers a line may be a list of pairs.
+    return len(sizes) > 1 or (sizes != {2} and len(steps) >= _FEWEST_STEPS and all(steps))
 
 
 def write(context: Context) -> bytes:

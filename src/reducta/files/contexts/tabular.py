@@ -16,6 +16,7 @@ from reducta.fca.scaling import Cuts, Scale, Scales
 from reducta.files.contexts.text import Listener, from_crosses, writable
 from reducta.files.formulas import defuse, restore
 from reducta.files.grid import Grid, distinct_names
+from reducta.files.headerless import starts_with_data
 from reducta.files.numbers import is_number, numbers_if_all
 from reducta.files.ticks import read_ticks, tick
 from reducta.files.words import fold
@@ -143,7 +144,7 @@ def require_header(grid: Grid) -> None:
     cells = [cell.casefold() for cell in grid.header]
     if not grid.height or cells[0] in _CORNERS[1:]:
         return
-    if grid.header_is_data or _header_recurs(grid):
+    if grid.header_is_data:
         raise ReductaError(Message("context.no_header", file=grid.source))
     if cells[0] not in _MARKS or not cells[0]:
         del cells[0]  # An object's name, or the corner.
@@ -151,15 +152,25 @@ def require_header(grid: Grid) -> None:
         raise ReductaError(Message("context.no_header", file=grid.source))
 
 
-def _header_recurs(grid: Grid) -> bool:
-    """Whether most words of the header stand among the values too, as in a list of baskets."""
-    body = [grid.text(at).head(_SEARCHED) for at in range(1, len(grid.columns))]
-    words = [it for it in grid.header[1:] if tick(it) is None and not is_number(it)]
-    rows = (row for row in zip(*body, strict=True) if row != grid.header[1:])
-    values = {cell for row in rows for cell in row}
-    if (first := grid.text(0).head(_SEARCHED)).is_duplicated().any():  # so it names no objects
-        values |= {*first} - {grid.header[0]}
-    return 2 * sum(word in values for word in words) > len(words)
+def is_headerless(grid: Grid, named: Iterable[object]) -> bool:
+    """Whether a many-valued table starts with data. Two columns may be pairs instead."""
+    if len(grid.columns) < 3 or fold(grid.header[0]) in _CORNERS:
+        return False
+    return starts_with_data(grid, {fold(name) for name in named if isinstance(name, str)})
+
+
+def refuse_baskets(grid: Grid) -> None:
+    """Rows that list their items: none twice, and most of the first row's in other columns too."""
+    columns = [grid.text(at).head(_SEARCHED).to_list() for at in range(len(grid.columns))]
+    rows = [[*filter(None, row)] for row in zip(*columns, strict=True) if row != grid.header]
+    relation = {*columns[0]} <= {*grid.header[1:]} and not grid.text(0).is_duplicated().any()
+    headed = len(columns) < 3 or relation or fold(grid.header[0]) in _CORNERS
+    if headed or any(len(set(row)) < len(row) for row in rows):
+        return
+    moved = set().union(*({*it} - {name} for name, it in zip(grid.header, columns, strict=True)))
+    items = [name for name in grid.header if name]
+    if 2 * sum(it in moved and not is_number(it) for it in items) > len(items):
+        raise ReductaError(Message("context.no_header", file=grid.source))
 
 
 def _names_column(grid: Grid, id: str | None) -> int | None:
@@ -179,7 +190,8 @@ def _names_column(grid: Grid, id: str | None) -> int | None:
     if (numbers := numbers_if_all(texts)).dtype.is_float():
         if not distinct or texts.str.contains("[.,]").any():
             return None
-        if not _are_ids(grid.header[at], numbers, texts):
+        # Beside nothing but ticks, no column would be a measurement.
+        if len(others) > 1 and not _are_ids(grid.header[at], numbers, texts):
             place = {"file": grid.source, "column": grid.names[at]}
             raise ReductaError(Message("context.names_or_values", **place), "id")
         return at
