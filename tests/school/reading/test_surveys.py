@@ -391,7 +391,7 @@ def test_a_few_repeated_names_in_a_dated_sheet_are_asked_about():
     sheet = pl.DataFrame({"Date": days, "Name": names, "Debt": ["x", None] * 5})
     for other in sheet.rename({"Date": "Date of birth"}), sheet.with_columns(Date=pl.lit(days[0])):
         assert reducta.group(other).student_count == 10
-    with pytest.raises(reducta.ReductaError) as caught:
+    with pytest.raises(reducta.ReductaError, match="Pat Bay") as caught:
         reducta.group(sheet)
     [question] = caught.value.questions
     assert [reducta.group(sheet, layout=it).student_count for it in question.choices] == [9, 10]

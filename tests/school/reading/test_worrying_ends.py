@@ -86,7 +86,7 @@ TICKS = "Name,Debt,Chess club,Scholarship,Unwashed\nAda,,x,x,x\nBo,x,,,\nCy,,,,\
 
 def test_a_pastime_is_a_trait_but_no_difficulty():
     found = reducta.group(as_csv(TICKS))
-    assert [it.difficulties for it in found.students] == [("Unwashed",), ("Debt",), (), ()]
+    assert [it.difficulties for it in found.students] == [("Debt",), ("Unwashed",), (), ()]
     assert (found.unsettled, found.presumed) == (("Chess club", "Scholarship"), ("Unwashed",))
     assert found.rare_traits["Scholarship"] == ("Ada",)
     told = reducta.group(as_csv(TICKS), worrying={"Unwashed": "high", "Debt": "neither"})

@@ -28,11 +28,14 @@ def holders(context: Context, traits: Iterable[str]) -> NDArray[np.intp]:
 
 
 def ranked(context: Context, origins: Sequence[Trait]) -> Iterator[StudentTraits]:
-    """Every student, by how many difficulties they have, how severe, and then by other traits."""
+    """Every student, by how many difficulties they have, how severe and sure, and by other traits."""
     difficulty = np.array([bool(trait.difficulty) for trait in origins])
     unsettled = np.array([trait.difficulty is None for trait in origins])
     tighter = np.array([trait.level > 0 for trait in origins])
-    counted = (kind & it for kind in (unsettled, difficulty) for it in (tighter, ~tighter))
+    known = difficulty & np.array([not trait.presumed for trait in origins])
+    # The last key decides first.
+    counted = [unsettled & tighter, unsettled & ~tighter, known & ~tighter]
+    counted += [difficulty & tighter, difficulty & ~tighter]
     keys = [-bits.sizes(context.rows & bits.pack(each)) for each in counted]
     rarest = np.argsort(bits.sizes(context.columns), kind="stable")
     names = np.array([trait.name for trait in origins], dtype=object)[rarest]

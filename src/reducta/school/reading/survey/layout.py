@@ -15,7 +15,7 @@ from reducta.school.reading.roster import NAME_LISTS, Roster
 from reducta.school.reading.sheet import ClassSheet, class_sheet
 from reducta.school.reading.survey.roles import why_background
 from reducta.school.reading.survey.wording import bluntly, is_just, question, says, tone
-from reducta.school.reading.vocabulary import is_a, mentions
+from reducta.school.reading.vocabulary import is_a, listed, mentions
 
 _SEEN = 200  # rows that show which way a sheet runs
 _WORRIES = 0.3  # of the names of traits hold a word of worry; hardly any of the students' do
@@ -137,7 +137,9 @@ def log_roster(
     if roster.id and not (of_entries and roster.names):
         return roster if roster.read(sheet.grid)[0].is_duplicated().any() else None, []
     by_name = replace(roster, id=None)
-    repeats = 1 - spelled_alike(by_name.read(sheet.grid)[0]).n_unique() / sheet.grid.height
+    names = by_name.read(sheet.grid)[0]
+    again = names.filter(~spelled_alike(names).is_first_distinct())
+    repeats = len(again) / sheet.grid.height
     if layout == "rows" or not repeats:
         return None, []
     if layout == "log" or repeats >= _REVISITS:
@@ -146,5 +148,6 @@ def log_roster(
     logged = (it for it in dates if not (is_just(it.name, "bookkeeping") or why_background(it)))
     if not any(len(field.texts) > 1 for field in logged):
         return None, []
-    message = Message("survey.log_or_namesakes", file=sheet.grid.source)
+    repeated = listed(again.unique(maintain_order=True).to_list())
+    message = Message("survey.log_or_namesakes", file=sheet.grid.source, names=repeated)
     return None, [Question("layout", message, ("log", "rows"), "log")]

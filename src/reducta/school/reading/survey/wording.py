@@ -178,14 +178,16 @@ def worries(text: str) -> bool:
 def reassures(text: str) -> bool:
     """Whether the name of a trait tells of something good, a pastime, or a worry that is over.
 
-    >>> [reassures(it) for it in ("Confident", "Chess club", "No debt", "Handles stress")]
+    >>> [reassures(it) for it in ("Has a friend", "Chess club", "No debt", "Handles stress")]
     [True, True, True, True]
     >>> [reassures(it) for it in ("Bites nails", "Anxious when called on", "Poor self-control")]
     [False, False, False]
     """
     said, (lacking, _, worry, _) = _said(text), _tones()
     if not (found := worry.search(said)):
-        good = tone(text) < 0 or says(text, "pastimes")
+        needs = pattern("tone.needs", whole=False).pattern
+        met = re.search(rf"(?:\bhas|\bhave|有)(?:{_FILLERS})(?:{needs})", said)
+        good = bool(met) or tone(text) < 0 or says(text, "pastimes")
         return good and not (lacking.search(said) or pattern("tone.denials").search(said))
     turns = (pattern(f"tone.{it}", whole=it != "coping") for it in ("denials", "seldom", "coping"))
     return not worries(text) and any(it.search(said[: found.start()]) for it in turns)
