@@ -28,7 +28,7 @@ def holders(context: Context, traits: Iterable[str]) -> NDArray[np.intp]:
 
 
 def ranked(context: Context, origins: Sequence[Trait]) -> Iterator[StudentTraits]:
-    """Every student, by how many difficulties they have, how severe and sure, and by other traits."""
+    """Every student, by their difficulties: how many, how severe, how sure. Then by the rest."""
     difficulty = np.array([bool(trait.difficulty) for trait in origins])
     unsettled = np.array([trait.difficulty is None for trait in origins])
     tighter = np.array([trait.level > 0 for trait in origins])
