@@ -52,7 +52,7 @@ class ChunkReader:
             grid = grid.filter(~numbers.is_in(self.dropped.implode()))
         grid = without_empty_rows(grid, [grid.columns[at] for at in people])
         fields = [replace(it, cells=grid.columns[it.at], drawn=None) for it in self.sheet.fields]
-        others = other_rows(grid, fields, whole=False)
+        others = other_rows(grid, fields, whole=False) if people else {}
         return grid.filter(all_but(grid.height, list(others))) if others else grid
 
     def identities(self, grid: Grid) -> pl.Series:

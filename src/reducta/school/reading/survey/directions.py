@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from reducta.school.reading.readers import LARGEST
 from reducta.school.reading.survey.answers import MIDDLE, order_in_words
 from reducta.school.reading.survey.scales import Basis, Floats, Kind, Ladder
 from reducta.school.reading.survey.wording import (
@@ -180,7 +181,7 @@ def _spread(links: Floats, signs: Signs, seed: int) -> list[int]:
 
 def _correlations(columns: Sequence[Floats]) -> Floats:
     """With a missing answer taken as the average one."""
-    cells = np.array(columns)
+    cells = np.array(columns).clip(-LARGEST, LARGEST)  # so that squares cannot overflow
     known = ~np.isnan(cells)
     means = np.nansum(cells, axis=1) / np.maximum(known.sum(axis=1), 1)
     cells = np.where(known, cells - means[:, None], 0)
