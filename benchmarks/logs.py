@@ -112,7 +112,8 @@ def on_the_page():
     log = as_moodle(events(students, PART, 0)).write_csv().encode()
     unit, _ = best_time(lambda: subprocess.run([sys.executable, "-c", "import numba, polars"]))
     with tempfile.TemporaryDirectory() as home, server(home) as tab:
-        tab.post("/file/watch", content=students.write_csv().encode()).raise_for_status()
+        book = {"content": students.write_csv().encode(), "headers": {"X-File-Name": "class.csv"}}
+        tab.post("/file/watch", **book).raise_for_status()
         headers = {"X-File-Name": "log.csv"}
         seconds, page = best_time(lambda: tab.post("/join/watch", content=log, headers=headers))
     assert "<student-ranking>" in page.text

@@ -13,6 +13,7 @@ from harness import best_time, measure_process, show
 
 STUDENTS = 50_000_000
 QUIZZES = 12
+ROUNDS = 3  # in turns, so that a slow spell of the machine falls on all alike
 
 # Files are made in a process of their own, as a child's peak memory starts from its parent's.
 GENERATE = f"""
@@ -58,8 +59,14 @@ def streaming(students, folder):
     ]:
         for size in (400_000, students):  # the first compiles the kernels
             subprocess.run([sys.executable, "-c", GENERATE, path, str(size), kind], check=True)
-            bare, bare_peak = measure_process(sys.executable, "-c", BARE, path, answer)
-            results = [rules(path, method, folder) for method in methods]
+            rounds = [
+                [
+                    measure_process(sys.executable, "-c", BARE, path, answer),
+                    *(rules(path, method, folder) for method in methods),
+                ]
+                for _ in range(ROUNDS)
+            ]
+        (bare, bare_peak), *results = map(min, zip(*rounds, strict=True))
         rows.append([kind, "Polars group-by", bare, 1.0, bare_peak])
         for method, (seconds, peak, failing) in zip(methods, results, strict=True):
             assert failing == int(answer.read_text())

@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 from sheets import as_csv, as_xlsx, example, names, read, refusal, with_cell, with_column
 
+from reducta.files.cells import tidy
 from reducta.files.grid import read_grid
 from reducta.school.gradebook import MISSED, Column, Options
 from reducta.school.reading.plan import Request, plan_reading
@@ -100,6 +101,6 @@ def test_an_empty_row_without_ids_is_a_student_in_a_frame_and_noted_in_a_file():
 @pytest.mark.parametrize("odd", [7, 7.25, 59.99999999999999, -1, 151, np.nan, np.inf, "nan", "EX"])
 def test_a_long_column_is_read_as_a_short_one(odd):
     reader = NumberReader(0, Column("Quiz"), ceiling=150)
-    short = pl.Series([odd, type(odd)(80), None, type(odd)(0)])
+    short = tidy(pl.Series([odd, type(odd)(80), None, type(odd)(0)]))
     long = reader.read(pl.concat([short] * 10_000))
     assert long.dtype == pl.Float64 and long.tail(4).equals(reader.read(short))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from math import isnan
 
 import numpy as np
 import polars as pl
@@ -37,13 +36,12 @@ class NumberReader:
 
     def read(self, cells: pl.Series) -> pl.Series:
         blank = MISSED if self.column.kind == "mark" else UNKNOWN
-        read = cells if cells.dtype.is_numeric() else as_numbers(cells, self.decimal)
-        if len(cells) >= _WORTH_A_QUERY and read.count() == cells.count() and self._all_marks(read):
-            whole = read.dtype.is_integer() or (read.floor() == read).all()
-            read = read.rechunk().cast(pl.Float64)
-            return (read if whole else read.round(DIGITS)).fill_null(blank)
+        if len(cells) >= _WORTH_A_QUERY and cells.dtype.is_numeric() and self._all_marks(cells):
+            whole = cells.dtype.is_integer() or (cells.floor() == cells).all()
+            marks = cells.rechunk().cast(pl.Float64)
+            return (marks if whole else marks.round(DIGITS)).fill_null(blank)
         with np.errstate(over="ignore"):
-            numbers = read.cast(pl.Float64).to_numpy().round(DIGITS)
+            numbers = as_numbers(cells, self.decimal).to_numpy().round(DIGITS)
         # Plain numbers need no second look; the rest are empty, or few that differ.
         odd = ~self._valid(numbers)
         if np.count_nonzero(odd) == cells.null_count():
@@ -71,10 +69,8 @@ class NumberReader:
         return None if points in NO_VALUE_CODES or abs(points) > self.ceiling else points
 
     def _all_marks(self, numbers: pl.Series) -> bool:
-        """The least and the greatest pass over a NaN, which the sum shows."""
         ends = np.array([numbers.min(), numbers.max()], float)
-        valid = self.column.kind == "mark" and bool(self._valid(ends).all())
-        return valid and (numbers.dtype.is_integer() or not isnan(numbers.sum()))
+        return self.column.kind == "mark" and bool(self._valid(ends).all())
 
     def _valid(self, numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
         if self.column.kind == "mark":
