@@ -73,12 +73,14 @@ class Tour:
         page.close()
 
 
-@pytest.fixture(params=["en-GB", "zh-CN"])
-def tour(request, visit, download):
+@pytest.fixture
+def tour(browser, visit, download):
+    """Each browser takes one language, which halves the time of the slowest tests."""
+    locale = {"chromium": "zh-CN", "firefox": "en-GB"}[browser.browser_type.name]
     if not AXE.exists():
         pytest.skip("no axe-core in node_modules")
     with running(access=(access := Access())) as address:
-        yield Tour(visit, download, with_key(f"{address}/", access.secret), request.param)
+        yield Tour(visit, download, with_key(f"{address}/", access.secret), locale)
 
 
 def test_a_teachers_own_files(tour):

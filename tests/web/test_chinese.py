@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 from serving import running
@@ -39,6 +40,7 @@ def texts_in(name, data):
     return [re.sub(r"<[^>]*>|&\w+;", " ", text)]
 
 
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)  # the words come from the server
 def test_no_english_remains_on_screen_or_in_downloads(visit, download):
     foreign = set()
 
