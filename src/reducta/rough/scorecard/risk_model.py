@@ -120,6 +120,9 @@ def _screened(features: Features, trend: int, model: Fit) -> _Linear:
     This is sure independence screening (Fan and Lv 2008), and keeps the time linear in the terms.
     The rest still count in choosing the shrinkage, or the luck of the chosen would weaken it.
     """
+    if len(set(features.owners)) <= _MOST_FREE:
+        every, no_evidence = np.arange(len(features.owners)), np.zeros(len(_shrinkages()))
+        return _Linear(trend, model.design[1], every, list(features.owners), no_evidence)
     scores, information = model.score_test(features.terms, features.labels)
     priors = np.outer(_shrinkages(), features.precision)
     gains = scores**2 / (information + priors)
