@@ -129,6 +129,18 @@ def _template(key: str, lang: Language, one: bool, named: Naming) -> list[tuple[
     return [piece for piece in pieces if any(piece)]
 
 
+def once_each(lang: Language) -> Callable[[Message], str]:
+    """`Message.text` for a long list, in which many students share the very same message."""
+    worded: dict[int, tuple[Message, str]] = {}  # holds the message, lest its id be reused
+
+    def text(message: Message) -> str:
+        if id(message) not in worded:
+            worded[id(message)] = message, message.text(lang)
+        return worded[id(message)][1]
+
+    return text
+
+
 @cache
 def catalogue(area: str) -> dict[str, dict[str, str]]:
     """The entries of one file, by name."""

@@ -8,7 +8,7 @@ from typing import Literal
 import polars as pl
 
 from reducta.frames import list_column
-from reducta.messages import Language, Message
+from reducta.messages import Language, Message, once_each
 from reducta.rough.dla.trace import Trace
 from reducta.rough.rules.rule import Rule
 from reducta.school.activity import Activity
@@ -175,11 +175,10 @@ class Forecast:
     def to_frame(self, lang: Language = "en") -> pl.DataFrame:
         """A row for each student, in the file's order, with the advice in words."""
         advice = list(self.advice)
-        reasons = {id(each.reason): each.reason for each in advice}  # many share one
-        texts = {key: reason.text(lang) for key, reason in reasons.items()}
+        text = once_each(lang)
         words = pl.DataFrame(
             {
-                "reason": [texts[id(each.reason)] for each in advice],
+                "reason": [text(each.reason) for each in advice],
                 "revisit": list_column((each.revisit for each in advice), str),
             },
             schema_overrides={"reason": pl.String},

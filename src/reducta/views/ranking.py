@@ -6,7 +6,7 @@ from functools import cache
 import polars as pl
 
 from reducta.frames import list_column
-from reducta.messages import Language, Message
+from reducta.messages import Language, Message, once_each
 from reducta.school.findings import Forecast, Note
 from reducta.views.document import Table
 from reducta.views.words import percent
@@ -51,13 +51,12 @@ def ranked_batches(
     # Each piece of advice is worded once, however many students share it.
     needed = students["advice"].gather(order).unique()
     advice = [forecast.advice[position] for position in needed]
-    reasons = {id(part): part for each in advice for part in (each.reason, each.main)}
-    texts = {key: reason.text(lang) for key, reason in reasons.items()}
+    text = once_each(lang)
     listed = cache(lambda topics: Message("story.list", items=topics).text(lang))
     words = pl.DataFrame(
         {
-            "reason": [texts[id(each.reason)] for each in advice],
-            "main": [texts[id(each.main)] for each in advice],
+            "reason": [text(each.reason) for each in advice],
+            "main": [text(each.main) for each in advice],
             "revisit": [listed(each.revisit) for each in advice],
             "topics": list_column((each.revisit for each in advice), str),
             "rules": list_column((each.rules for each in advice), int),

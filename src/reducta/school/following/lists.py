@@ -11,7 +11,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from reducta.frames import list_column
-from reducta.messages import Language, Message, Worded
+from reducta.messages import Language, Message, Worded, once_each
 from reducta.school.activity import COUNTS, WEEK, Activity
 from reducta.school.counting.bins import SLACK, pass_share
 from reducta.school.findings import Advice, Forecast, Quality
@@ -113,12 +113,11 @@ def _in_both_languages(messages: Sequence[Message]) -> list[tuple[str, str]]:
 def _worded(forecast: Forecast) -> pl.DataFrame:
     """A row for each piece of advice."""
     advice, outside = list(forecast.advice), set(APART.values())
-    reasons = {id(part): part for each in advice for part in (each.reason, each.main)}
     words = {}
     for lang in get_args(Language):
-        texts = {key: reason.text(lang) for key, reason in reasons.items()}
-        words[f"reason_{lang}"] = [texts[id(each.reason)] for each in advice]
-        words[f"main_{lang}"] = [texts[id(each.main)] for each in advice]
+        text = once_each(lang)
+        words[f"reason_{lang}"] = [text(each.reason) for each in advice]
+        words[f"main_{lang}"] = [text(each.main) for each in advice]
     return pl.DataFrame(words, dict.fromkeys(words, pl.String)).with_columns(
         revisit=list_column((each.revisit for each in advice), str),
         enrolled=pl.Series([each.main not in outside for each in advice], dtype=pl.Boolean),
