@@ -10,7 +10,6 @@ from reducta.school.methods.fitted import HANDFUL, is_warning
 from reducta.school.methods.validation import RELIABLE_AUC
 from reducta.school.stages import Stages
 from reducta.school.summary import worded
-from reducta.school.wording import Wording
 
 GOOD_AUC = 0.7  # the usual line for acceptable discrimination (Hosmer and Lemeshow)
 _USUAL_TERM = 16 * WEEK  # days, as a log may stop well before the term does
@@ -56,7 +55,7 @@ def _signs(
     stages: Stages, places: Places, outcome: Outcome, after: str = "", week: int = 0
 ) -> Iterator[EarlySign]:
     if places in stages.plan and _is_good(stages.quality(places)):
-        wording = Wording(outcome, stages.columns, stages.gaps.blanks)
+        wording = stages.wording(outcome)
         for finding in worded(stages.stage(places).rules, wording):
             rule = finding.rule
             if is_warning(rule) and rule.covered > HANDFUL:

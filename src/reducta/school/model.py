@@ -15,23 +15,21 @@ from reducta.messages import Language, Message
 from reducta.rough.rules.rulelist import RuleList
 from reducta.school.cohort import Cohort, Reading, later_cohort
 from reducta.school.course import Course
-from reducta.school.earliest import earliest_signs
 from reducta.school.findings import Explanation, Forecast, RuleFindings, Validation
 from reducta.school.following.listing import make_list
 from reducta.school.forecast import make_forecast
 from reducta.school.gradebook import Gradebook
 from reducta.school.matching import as_named_in_sheet, pairing_questions
 from reducta.school.methods.fitted import FittedRules, method_named
-from reducta.school.methods.validation import RELIABLE_AUC, reliability_warnings
 from reducta.school.reading.open import open_gradebook
 from reducta.school.reading.plan import Request
 from reducta.school.reading.streaming.stream import Stream
 from reducta.school.remembered import to_keep, with_answers
-from reducta.school.stages import Stage, Stages
-from reducta.school.summary import is_adjustment, withdrawn, worded
+from reducta.school.rule_findings import rule_findings
+from reducta.school.stages import Stages
+from reducta.school.summary import worded
 from reducta.school.terms import Term
 from reducta.school.unmarked import Blanks
-from reducta.school.wording import Wording
 from reducta.settings import Options, takes
 
 
@@ -62,7 +60,7 @@ class Model:
     @property
     def rules(self) -> RuleList:
         """The rules, strongest first, in the sheet's own units."""
-        return (self.stages.fitted or self._whole_term).rules
+        return (self.stages.fitted or self.stages.whole_term).rules
 
     @property
     def key_assessments(self) -> list[str]:
@@ -81,42 +79,7 @@ class Model:
     @cached_property
     def findings(self) -> RuleFindings:
         """The rules in words, with the validation, which is run on first use."""
-        stages, before, validation = self.stages, self.before, self.validation
-        method, learned = method_named(self.course.method), stages.fitted or self._whole_term
-        if method.tested:
-            quality = validation.rules if validation else None
-            cautions = reliability_warnings(stages.student_count, stages.failing_count, quality)
-        else:
-            cautions = () if stages.key else (Message("model.nothing_certain"),)
-        latest = self.course.on_latest() if len(self.terms) > 1 else None
-        if latest and latest.auc <= RELIABLE_AUC and not cautions:
-            cautions = (Message("course.latest_differs", auc=latest.auc),)
-        rules = worded(learned.rules, self._wording, learned.weights, stages.fitted, before)
-        adjustments = list(filter(is_adjustment, rules)) if learned.weights else []
-        return RuleFindings(
-            method=self.course.method,
-            theory=method.theory,
-            tested=method.tested,
-            has_steps=method.has_steps and stages.fitted is not None,
-            outcome=self.course.outcome,
-            student_count=stages.student_count,
-            failing_count=stages.failing_count,
-            columns=stages.columns,
-            key_assessments=tuple(stages.key),
-            rules=[it for it in rules if not is_adjustment(it)] if adjustments else rules,
-            adjustments=adjustments,
-            earliest=earliest_signs(stages, validation, self.course.outcome),
-            cautions=cautions,
-            latest=latest,
-            changes=self.reading.changes,
-            notes=self.reading.notes,
-            used=self.reading.used,
-            skipped=self.reading.skipped,
-            left_out=self.reading.left_out,
-            withdrawn=() if before is None else withdrawn(self.fitted, before, self._wording),
-            base_risk=self._whole_term.base_risk if method.tested or learned.weights else None,
-            validation=validation,
-        )
+        return rule_findings(self.course, self.stages, self.validation, self.reading, self.before)
 
     def explain(self) -> Explanation:
         """Retrace an exact method's steps on all the students that the model has seen.
@@ -134,7 +97,8 @@ class Model:
         True
         """
         classes, trace, weak = self.fitted.steps()
-        return Explanation(classes, trace, worded(weak, self._wording, fitted=self.fitted))
+        wording = self.stages.wording(self.course.outcome)
+        return Explanation(classes, trace, worded(weak, wording, fitted=self.fitted))
 
     @takes("predict")
     def forecast(self, source: Source, **settings: Any) -> Forecast:
@@ -337,14 +301,6 @@ class Model:
     def __repr__(self) -> str:
         counts = f"{self.stages.student_count:,} students, {len(self.rules):,} rules"
         return f"<Model: {self.course.method}, {counts} on {self.key_assessments}>"
-
-    @property
-    def _wording(self) -> Wording:
-        return Wording(self.course.outcome, self.stages.columns, self.stages.gaps.blanks)
-
-    @property
-    def _whole_term(self) -> Stage:
-        return self.stages.stage(self.stages.plan[-1])
 
     def _read(
         self, source: Source, options: Options, match: Mapping[str, str], needs_outcome: bool

@@ -14,11 +14,12 @@ from reducta.rough.scorecard.risk_model import FEWEST_ROWS
 from reducta.school.activity import WEEK
 from reducta.school.counting.patterns import Patterns, Places
 from reducta.school.findings import Quality, Validation
-from reducta.school.gradebook import Column
+from reducta.school.gradebook import Column, Outcome
 from reducta.school.methods.features import Attributes
 from reducta.school.methods.fitted import FAIL, FittedRules, for_each, is_warning
 from reducta.school.methods.validation import stage_lengths
 from reducta.school.unmarked import Gaps
+from reducta.school.wording import Wording
 
 MOST_RULES = 12  # of a stage, so that a model's size does not follow the class's
 
@@ -108,6 +109,13 @@ class Stages:
     @property
     def student_count(self) -> int:
         return self.gaps.students
+
+    @property
+    def whole_term(self) -> Stage:
+        return self.stage(self.plan[-1])
+
+    def wording(self, outcome: Outcome) -> Wording:
+        return Wording(outcome, self.columns, self.gaps.blanks)
 
     def stage(self, places: Places) -> Stage:
         if places not in self.stages:
