@@ -136,9 +136,8 @@ class Marking:
                 marked = now.marked.get((place, cell), range(0))
                 all_unmarked = too_many and not self._is_marked_in_order(gap, count, marked)
                 all_unmarked |= blanks == "unmarked" and place >= self.latest and cell == declared
-                self._gaps += [replace(gap, too_many=too_many, all_unmarked=all_unmarked)] * bool(
-                    count
-                )
+                if count:
+                    self._gaps.append(replace(gap, too_many=too_many, all_unmarked=all_unmarked))
                 before[cell] = before[cell] if too_many else count / self._students
 
     def known(self, cells: Sequence[Cells], *, pivoted: bool) -> list[Cells]:

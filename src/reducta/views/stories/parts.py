@@ -90,9 +90,8 @@ def tested(quality: Quality) -> Message:
 
 def failing(outcome: Outcome) -> Message:
     """What counts as failing."""
-    from reducta.school.wording import (
-        failing_values,
-    )  # slow to import, and `groups` seldom needs it
+    # It is slow to import, and `groups` seldom needs it.
+    from reducta.school.wording import failing_values
 
     name, values = outcome.name, failing_values(outcome)
     if outcome.pass_mark is None:
